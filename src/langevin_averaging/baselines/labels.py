@@ -1,0 +1,61 @@
+"""Label transformation and the generative exponent (Damian et al. 2024)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from .. import checks, links, sphere
+from ..links.gaussian import hermite_basis
+from ..models.problem import require
+from ..models.single_index import SingleIndex
+from .traces import traced_hermite
+
+# Conditioning on a noiseless label is singular, so the label is blurred by at least this much.
+_LEAST_NOISE = 0.05
+
+
+@dataclass(frozen=True)
+class Transform:
+    """ζ(y) = E[h_j(θ*·x) | y] on a grid of labels, at the least j where it is not zero."""
+
+    exponent: int
+    labels: np.ndarray
+    values: np.ndarray
+    strength: float  # E ζ²
+
+
+def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
+    """Replace y by ζ(y), and take the partial trace at the generative exponent.
+
+    `noise` is the label noise's standard deviation, which the transformation must know.
+    """
+    require(problem, SingleIndex)
+    zeta = transform(problem.link, checks.non_negative("noise", noise))
+    labels = np.interp(problem.y, zeta.labels, zeta.values)
+    return sphere.leading_direction(traced_hermite(problem, labels, zeta.exponent))
+
+
+def generative_exponent(link: links.Link | str, *, noise: float = 1.0) -> int:
+    """Return the least j for which some function of y correlates with h_j(θ*·x)."""
+    return transform(links.get(link), checks.non_negative("noise", noise)).exponent
+
+
+@lru_cache(maxsize=16)
+def transform(link: links.Link, noise: float) -> Transform:
+    noise = max(noise, _LEAST_NOISE)
+    t = np.linspace(-7.5, 7.5, 6001)
+    clean, basis = link(t), hermite_basis(t, link.information_exponent)
+    # Even steps near 0, where the noise sets the scale, and geometric ones in the tails.
+    ends = np.arcsinh(np.array([clean.min() - 6 * noise, clean.max() + 6 * noise]) / noise)
+    labels = noise * np.sinh(np.linspace(ends[0], ends[1], 601))
+    zeta, density = np.empty((len(basis), len(labels))), np.empty(len(labels))
+    for rows in checks.row_blocks(labels, len(t)):
+        log_joint = -(t**2 + ((labels[rows, None] - clean) / noise) ** 2) / 2
+        peak = log_joint.max(axis=1)
+        moments = basis @ np.exp(log_joint - peak[:, None]).T
+        zeta[:, rows], density[rows] = moments / moments[0], moments[0] * np.exp(peak)
+    strengths = np.trapezoid(zeta**2 * density, labels) / np.trapezoid(density, labels)
+    found = np.flatnonzero(strengths[1:] > 1e-7)
+    exponent = int(found[0]) + 1 if found.size else link.information_exponent
+    return Transform(exponent, labels, zeta[exponent], float(strengths[exponent]))

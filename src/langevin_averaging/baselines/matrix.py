@@ -1,0 +1,33 @@
+"""Tensor unfolding (Montanari and Richard 2014)."""
+
+import numpy as np
+
+from .. import sphere
+from ..models.problem import require
+from ..models.tensor_pca import TensorPCA
+
+
+def unfolding(problem: TensorPCA, *, symmetrise: bool = True) -> np.ndarray:
+    """Return the direction in the top singular vector of the tensor's squarest unfolding.
+
+    `symmetrise=False` unfolds the raw tensor, which needs several times the samples.
+    """
+    require(problem, TensorPCA)
+    d, k = problem.d, problem.k
+    tensor = problem.symmetric if symmetrise else problem.tensor
+    if k <= 2:
+        return sphere.leading_direction((tensor + tensor.T).astype(np.float64))
+    matrix = tensor.reshape(d ** (k // 2), -1)
+    # Past order 3 the singular vector is itself a tensor, to be unfolded again.
+    folded = _top_left_singular_vector(matrix).reshape(d, -1)
+    direction = sphere.leading_direction(folded @ folded.T)
+    return -direction if k % 2 and problem.loss(direction) > 0 else direction
+
+
+def _top_left_singular_vector(matrix: np.ndarray) -> np.ndarray:
+    rows = len(matrix)
+    if rows <= 256:
+        return sphere.leading_direction((matrix @ matrix.T).astype(np.float64))
+    from scipy.sparse.linalg import svds  # slow to import, and small problems do without it
+
+    return svds(matrix, k=1, v0=np.ones(rows), tol=1e-3)[0][:, 0].astype(np.float64)

@@ -1,0 +1,42 @@
+"""Approximate message passing for tensor PCA (Montanari and Richard 2014)."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks, sphere
+from ..models.problem import require
+from ..models.tensor_pca import TensorPCA
+from ..streams import stream
+
+
+def amp(
+    problem: TensorPCA,
+    *,
+    n: float | None = None,
+    iterations: int = 100,
+    start: Any = None,
+    seed: int = 0,
+) -> np.ndarray:
+    """Run power iteration with the Onsager correction, from `start` or a uniform point.
+
+    `n` is the noise entries' inverse variance. By default it is estimated from the tensor.
+    """
+    require(problem, TensorPCA)
+    d, k = problem.d, problem.k
+    if n is None:
+        # The spike adds 1 to the squared norm, and the noise d^k/n.
+        variance = max(np.sum(problem.tensor**2, dtype=np.float64) - 1, 0) / d**k
+    else:
+        variance = 1 / checks.positive("n", n)
+    if start is None:
+        start = sphere.uniform(stream(seed, "method", d), d)
+    u = checks.direction("start", start, d)
+    memory = np.zeros(d)
+    for _ in range(checks.whole("iterations", iterations)):
+        v = problem.contract(u) - memory
+        length = np.linalg.norm(v)
+        before, u = u, v / length
+        onsager = (k - 1) * d * variance / k * (u @ before) ** max(k - 2, 0)
+        memory = onsager * before / length
+    return u

@@ -1,0 +1,73 @@
+"""Online SGD (Ben Arous, Gheissari and Jagannath 2021): each sample is used once."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks, sphere
+from ..links.table import slope_table
+from ..models.problem import require
+from ..models.sampler import Sampler
+from ..streams import stream
+from . import overlap_chain
+
+_CHUNK = 2**14
+_NO_SMOOTHING = (0.0, np.zeros(0), np.zeros(0))
+
+
+def online_sgd(
+    sampler: Sampler, *, n: int, lr: float | None = None, start: Any = "theory", seed: int = 0
+) -> np.ndarray:
+    """Return the iterate after n steps, each on one fresh sample.
+
+    Args:
+        lr: by default c·d^(-k/2), and c/d for k = 1. c is 0.1 for the single-index model and
+            0.4 for tensors, whose gradients are less noisy.
+        start: 'theory' (overlap d^(-1/2), which the sampler supplies), 'random', or a vector.
+    """
+    require(sampler, Sampler, name="sampler")
+    d, n = sampler.d, checks.whole("n", n)
+    scale = 0.4 if sampler.link is None else 0.1
+    lr = scale * d ** -max(sampler.k / 2, 1) if lr is None else checks.positive("lr", lr)
+    rng = stream(seed, "fresh", d)
+    return descend(sampler, starting_point(sampler, start, rng), n, lr, rng)
+
+
+def finishing_rate(d: int, k: int) -> float:
+    """Return the rate that suits a start at overlap d^(-1/4)."""
+    return 0.1 * d ** -max((k + 2) / 4, 1)
+
+
+def starting_point(sampler: Sampler, start: Any, rng: np.random.Generator) -> np.ndarray:
+    if not isinstance(start, str):
+        return checks.direction("start", start, sampler.d)
+    if checks.one_of("start", start, ("theory", "random")) == "theory":
+        return sampler.theory_start(rng)
+    return sphere.uniform(rng, sampler.d)
+
+
+def descend(
+    sampler: Sampler,
+    start: np.ndarray,
+    steps: int,
+    lr: float,
+    rng: np.random.Generator,
+    smoothing: tuple[float, np.ndarray, np.ndarray] = _NO_SMOOTHING,
+) -> np.ndarray:
+    """Take `steps` steps. `smoothing` is λ with the nodes and weights of its average."""
+    link = sampler.link
+
+    def evolve(m: float) -> float:
+        for done in range(0, steps, _CHUNK):
+            count = min(_CHUNK, steps - done)
+            if link is None:
+                m = overlap_chain.tensor_steps(rng, m, count, lr, sampler.d, sampler.k)
+                continue
+            inputs = np.empty((4, count))
+            overlap_chain.draw_inputs(rng, sampler.d, sampler.noise, inputs)
+            labels = link(inputs[0]) + inputs[3]
+            table = slope_table(link, 16.0)
+            m = overlap_chain.single_index_steps(inputs, labels, m, lr, *smoothing, *table)
+        return m
+
+    return sampler.follow_overlap(start, evolve, rng)

@@ -1,0 +1,53 @@
+"""Online SGD on a smoothed loss (Damian, Nichani, Ge and Lee 2023)."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import roots_jacobi
+
+from .. import checks
+from ..models.problem import require
+from ..models.sampler import Sampler
+from ..streams import stream
+from .online import descend, finishing_rate, starting_point
+
+
+def smoothed_sgd(
+    sampler: Sampler,
+    *,
+    n: int,
+    lr: float | None = None,
+    smoothing: float | None = None,
+    start: Any = "theory",
+    seed: int = 0,
+) -> np.ndarray:
+    """Spend half of n fresh samples on the smoothed loss, and half on the plain one.
+
+    The smoothed loss is the average over (θ + λz)/√(1 + λ²), with z ⊥ θ uniform.
+
+    Args:
+        lr: the first stage's rate, by default 0.1·d^(-k/2)·(1 + λ²)^(k-1), as the theory scales it.
+        smoothing: λ, by default d^(1/4).
+        start: as for `online_sgd`.
+    """
+    require(sampler, Sampler, name="sampler")
+    if sampler.link is None:
+        raise ValueError("sampler must be of a single-index model for smoothed_sgd")
+    d, k, n = sampler.d, sampler.k, checks.whole("n", n)
+    smoothing = d**0.25 if smoothing is None else checks.non_negative("smoothing", smoothing)
+    default_lr = 0.1 * d ** -max(k / 2, 1) * (1 + smoothing**2) ** (k - 1)
+    lr = default_lr if lr is None else checks.positive("lr", lr)
+    polynomial = sampler.link.polynomial
+    rule = smoothing_rule(d, 24 if polynomial is None else len(polynomial) // 2 + 1)
+    rng = stream(seed, "fresh", d)
+    theta = starting_point(sampler, start, rng)
+    theta = descend(sampler, theta, n - n // 2, lr, rng, (smoothing, *rule))
+    return descend(sampler, theta, n // 2, finishing_rate(d, k), rng)
+
+
+def smoothing_rule(d: int, nodes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return Gauss–Jacobi nodes and weights for one coordinate of a unit vector in d − 1."""
+    if d == 2:
+        return np.array([-1.0, 1.0]), np.array([0.5, 0.5])
+    u, weights = roots_jacobi(nodes, (d - 4) / 2, (d - 4) / 2)
+    return np.ascontiguousarray(u), weights / weights.sum()

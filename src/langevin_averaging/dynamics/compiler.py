@@ -1,0 +1,32 @@
+"""How every kernel is compiled."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+# Reordering sums lets loops vectorise. NaN and infinity keep their meaning, to show divergence.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+# Numba's cache notices edits to a kernel's own file only, so the files that kernels share are
+# made part of its name.
+_SHARED = b"".join(
+    Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "primitives.py")
+)
+_REVISION = hashlib.sha256(_SHARED).hexdigest()[:8]
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first call and cache on disk.
+
+    Call a kernel with one signature only. Jobs that compile at once then write equal entries
+    under equal names, each by an atomic rename, and cannot mix up each other's cache index.
+    """
+    function.__qualname__ += f"_{_REVISION}"
+    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile into each calling kernel."""
+    return numba.njit(inline="always", fastmath=_FAST_MATH, error_model="numpy")(function)

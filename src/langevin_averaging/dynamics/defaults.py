@@ -1,0 +1,68 @@
+"""Working values of ε and T, from the drift at uniform points: no θ*, and no closed form."""
+
+import math
+
+import numpy as np
+
+from .. import sphere
+from ..models.problem import Problem
+from ..models.single_index import SingleIndex
+from ..streams import stream
+from .field import Field
+from .sticking import well_depths
+from .work import probe_size
+
+
+class Probe:
+    """The drift at uniform points, and the defaults that follow from it."""
+
+    def __init__(self, problem: Problem, field: Field, seed: int) -> None:
+        self.problem = problem
+        d = problem.d
+        self.points = sphere.uniform(stream(seed, "probe", d), probe_size(d, problem.k), d)
+        self.drifts = field(self.points)
+        self.mean_square = float(np.mean(np.sum(self.drifts**2, axis=1)))
+        if not 0 < self.mean_square < math.inf:
+            raise ValueError("eps and T have no default: this problem's drift is zero or overflows")
+
+    def eps(self) -> float:
+        """Return about the largest ε at which the iterate stays on the equator.
+
+        Three things pull it off: the roughness of the whole loss, the well at θ*, whose depth
+        the model fixes, and the well along the most extreme sample. Falling into a well costs
+        entropy in proportion to d.
+        """
+        d, k = self.problem.d, self.problem.k
+        # The standard deviation of a spherical harmonic of degree k with this gradient.
+        roughness = math.sqrt(self.mean_square / (k * (k + d - 2)))
+        depth = 1.0
+        if isinstance(self.problem, SingleIndex):
+            signal = 1 - self.problem.link.hermite_coefficients[0] ** 2
+            depth = float(max(signal, well_depths(self.problem).max()))
+        return min((0.15 if k <= 2 else 0.3) / roughness, 0.2 * d / depth)
+
+    def time(self, eps: float, chains: int, tolerance: float) -> float:
+        """Return the T at which Brownian noise tilts the estimate by about √tolerance radians."""
+        d = self.problem.d
+        if eps == 0:
+            raise ValueError("T has no default at eps = 0, where there is nothing to converge to")
+        if self.problem.k % 2:
+            signal, noise = 2 * eps / (d - 1) * self._mean_drift(), 4 / (d - 1)
+        else:
+            signal, noise = eps / d * self._top_eigenvalue(), 2 * (d - 1) / (d**2 * (d + 2))
+        fifty_relaxation_times = 100 / (d - 1)
+        return max(noise / (tolerance * signal**2 * chains), fifty_relaxation_times)
+
+    def _mean_drift(self) -> float:
+        """Estimate ‖E b‖ less its sampling noise, which is also the floor that bounds T."""
+        noise = self.mean_square / len(self.points)
+        return math.sqrt(max(np.sum(self.drifts.mean(axis=0) ** 2) - noise, noise))
+
+    def _top_eigenvalue(self) -> float:
+        """Estimate that of E[zbᵀ + bzᵀ], with the vector from one half, measured on the other."""
+        halves = [self.points[i::2].T @ self.drifts[i::2] for i in (0, 1)]
+        halves = [(half + half.T) * 2 / len(self.points) for half in halves]
+        vectors = [sphere.leading_direction(half) for half in halves]
+        value = (vectors[0] @ halves[1] @ vectors[0] + vectors[1] @ halves[0] @ vectors[1]) / 2
+        noise = math.sqrt(2 * self.mean_square / (self.problem.d * len(self.points)))
+        return max(float(value), noise)

@@ -1,0 +1,59 @@
+"""What a run of Algorithm 1 or of SGD returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+class StepSizeWarning(UserWarning):
+    """The step is too large for the drift, so the averages are biased."""
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """Iterates and running averages from time 0, pooled over chains.
+
+    The first axis of the plural fields runs over checkpoints, spaced evenly in log time. The
+    singular properties give their values at the end.
+
+    Attributes:
+        parameters: what the run used, with defaults resolved.
+        steps: (checkpoints,) steps taken by each chain.
+        means: (checkpoints, d) averages of θ.
+        second_moments: (checkpoints, d, d) averages of θθᵀ.
+        iterates: (checkpoints, chains, d).
+        drift_means: (checkpoints, d) averages of b. None for SGD.
+        drift_moments: (checkpoints, d, d) averages of θbᵀ + bθᵀ. None for SGD.
+        diverged: whether the iterate stopped being finite. The averages are then NaN.
+        diagnostics: arrays behind `agreement` and the `stuck` status. Internal.
+    """
+
+    parameters: dict[str, Any]
+    steps: np.ndarray
+    means: np.ndarray
+    second_moments: np.ndarray
+    iterates: np.ndarray
+    drift_means: np.ndarray | None = None
+    drift_moments: np.ndarray | None = None
+    diverged: bool = False
+    diagnostics: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def mean(self) -> np.ndarray:
+        """The time average of θ (d,)."""
+        return self.means[-1]
+
+    @property
+    def second_moment(self) -> np.ndarray:
+        """The time average of θθᵀ (d, d)."""
+        return self.second_moments[-1]
+
+    @property
+    def last(self) -> np.ndarray:
+        """The last iterates (chains, d)."""
+        return self.iterates[-1]
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{key}={value}" for key, value in self.parameters.items())
+        return f"Run({settings}{', diverged' if self.diverged else ''})"

@@ -1,0 +1,117 @@
+"""Compiled loops of minibatch SGD. θ is float32; its running sum is float64."""
+
+import numpy as np
+
+from .compiler import inline, kernel
+from .primitives import prefetch, slope_at
+
+_LOOK_AHEAD = 8  # samples between asking memory for a row and using it
+_FLUSH = 128  # float32 terms that are summed before they join the float64 total
+
+
+@inline
+def _request(X: np.ndarray, y: np.ndarray, order: np.ndarray, position: int) -> None:
+    sample = np.int64(order[min(position + _LOOK_AHEAD, len(order) - 1)])
+    row_bytes = 4 * X.shape[1]
+    row = np.int64(X.ctypes.data) + sample * row_bytes
+    for offset in range(0, row_bytes + 63, 64):
+        prefetch(row + offset)
+    prefetch(np.int64(y.ctypes.data) + 4 * sample)
+
+
+@kernel
+def single_samples(
+    X: np.ndarray,
+    y: np.ndarray,
+    order: np.ndarray,
+    slopes: np.ndarray,
+    radius: float,
+    lr: float,
+    stride: int,
+    theta: np.ndarray,
+    total: np.ndarray,
+    kept: np.ndarray,
+) -> None:
+    """Take one step for each sample in `order`.
+
+    `total` gains the iterate that each step starts from, and `kept` every `stride`-th of them.
+    One pass updates θ, sums it, and finds its norm and its product with the next sample, so θ
+    is normalised one step late, by `shrink`.
+    """
+    d, steps = len(theta), len(order)
+    rate, one = np.float32(lr), np.float32(1.0)
+    partial = np.zeros(d, np.float32)
+    shrink, index = one, np.float32(0.0)
+    for i in range(d):
+        index += theta[i] * X[order[0], i]
+    row, wait = 0, 0
+    for start in range(0, steps, _FLUSH):
+        for step in range(start, min(start + _FLUSH, steps)):
+            _request(X, y, order, step)
+            if wait == 0:
+                for i in range(d):
+                    kept[row, i] = theta[i] * shrink
+                row, wait = row + 1, stride
+            wait -= 1
+            sample, following = order[step], order[min(step + 1, steps - 1)]
+            gain = rate * y[sample] * slope_at(index, slopes, radius)
+            keep = shrink * (one - gain * index)
+            square, product = np.float32(0.0), np.float32(0.0)
+            for i in range(d):
+                old = theta[i]
+                new = keep * old + gain * X[sample, i]
+                partial[i] += shrink * old
+                theta[i] = new
+                square += new * new
+                product += new * X[following, i]
+            shrink = one / np.sqrt(square)
+            index = product * shrink
+        for i in range(d):
+            total[i] += partial[i]
+            partial[i] = 0.0
+    for i in range(d):
+        theta[i] *= shrink
+
+
+@kernel
+def batches(
+    X: np.ndarray,
+    y: np.ndarray,
+    order: np.ndarray,
+    slopes: np.ndarray,
+    radius: float,
+    lr: float,
+    stride: int,
+    theta: np.ndarray,
+    total: np.ndarray,
+    kept: np.ndarray,
+    batch_size: int,
+) -> None:
+    """As `single_samples`, with each step the mean gradient of `batch_size` samples."""
+    d = len(theta)
+    rate = np.float32(lr / batch_size)
+    moved = np.empty(d, np.float32)
+    for step in range(len(order) // batch_size):
+        for i in range(d):
+            total[i] += theta[i]
+            moved[i] = 0.0
+        if step % stride == 0:
+            for i in range(d):
+                kept[step // stride, i] = theta[i]
+        along = np.float32(0.0)
+        for position in range(step * batch_size, (step + 1) * batch_size):
+            _request(X, y, order, position)
+            sample, index = order[position], np.float32(0.0)
+            for i in range(d):
+                index += theta[i] * X[sample, i]
+            gain = rate * y[sample] * slope_at(index, slopes, radius)
+            along += gain * index
+            for i in range(d):
+                moved[i] += gain * X[sample, i]
+        square = np.float32(0.0)
+        for i in range(d):
+            theta[i] += moved[i] - along * theta[i]
+            square += theta[i] * theta[i]
+        shrink = np.float32(1.0) / np.sqrt(square)
+        for i in range(d):
+            theta[i] *= shrink

@@ -1,0 +1,1 @@
+"""The two planted models, and fresh samples from them."""

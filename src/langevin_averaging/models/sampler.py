@@ -1,0 +1,65 @@
+"""Fresh samples from a planted model, for methods that may not see θ*."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import checks, links, sphere
+from ..streams import stream
+from .problem import Problem
+from .single_index import SingleIndex, draw
+from .tensor_pca import draw_noise, plant
+
+
+class Sampler:
+    """A source of new samples with the θ* of `single_index` or `tensor_pca` at this d and seed.
+
+    Give `link` for the single-index model, or `k` for tensor PCA. The samples are independent of
+    the generated data set.
+    """
+
+    def __init__(
+        self,
+        d: int,
+        *,
+        link: links.Link | str | Callable[..., Any] | None = None,
+        k: int | None = None,
+        noise: float = 1.0,
+        seed: int = 0,
+    ) -> None:
+        if (link is None) == (k is None):
+            raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
+        self.d = checks.whole("d", d, least=2)
+        self.link = None if link is None else links.get(link)
+        self.k = checks.whole("k", k) if self.link is None else self.link.information_exponent
+        self.noise = checks.non_negative("noise", noise)
+        self._seed = seed
+        self._theta_star = sphere.hidden_direction(self.d, seed)
+
+    def draw(self, n: int, rng: np.random.Generator | None = None) -> Problem:
+        """Return a problem made of n new samples. Without `rng`, it is the held-out set."""
+        n = checks.whole("n", n)
+        rng = rng or stream(self._seed, "held_out", self.d)
+        if self.link is None:
+            return plant(self._theta_star, draw_noise(self.d, self.k, rng), n)
+        return SingleIndex(*draw(self._theta_star, n, self.link, self.noise, rng, rng), self.link)
+
+    def theory_start(self, rng: np.random.Generator) -> np.ndarray:
+        """Return a point with overlap exactly d^(-1/2), as the theory of online SGD assumes."""
+        return self._with_overlap(self.d**-0.5, rng)
+
+    def follow_overlap(
+        self, start: np.ndarray, evolve: Callable[[float], float], rng: np.random.Generator
+    ) -> np.ndarray:
+        """Return the end point of a rotation-invariant process, given its effect on the overlap.
+
+        `evolve` stands in for a loop over fresh samples and draws the overlap from that loop's
+        exact law. The part of the end point orthogonal to θ* is drawn uniformly.
+        """
+        return self._with_overlap(evolve(float(start @ self._theta_star)), rng)
+
+    def _with_overlap(self, overlap: float, rng: np.random.Generator) -> np.ndarray:
+        rest = sphere.normalise(sphere.project(self._theta_star, rng.standard_normal(self.d)))
+        return overlap * self._theta_star + math.sqrt(max(1 - overlap**2, 0.0)) * rest

@@ -1,0 +1,1 @@
+"""From a config to jobs: schema, grid, file names, costs and storage."""

@@ -1,0 +1,1 @@
+"""One kind of figure a file, in one shared style."""

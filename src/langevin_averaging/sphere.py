@@ -1,0 +1,48 @@
+"""Geometry of the unit sphere. Points lie along the last axis."""
+
+import numpy as np
+
+from .streams import stream
+
+
+def normalise(vectors: np.ndarray) -> np.ndarray:
+    """Scale (..., d) to unit length."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def project(theta: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Project `vectors` (..., d) on the tangent space at `theta` (..., d)."""
+    return vectors - np.sum(theta * vectors, axis=-1, keepdims=True) * theta
+
+
+def uniform(rng: np.random.Generator, *shape: int) -> np.ndarray:
+    """Draw uniform points; the last entry of `shape` is d."""
+    return normalise(rng.standard_normal(shape))
+
+
+def hidden_direction(d: int, seed: int) -> np.ndarray:
+    """Return θ* (d,) of the generated problems with this seed."""
+    return uniform(stream(seed, "direction", d), d)
+
+
+def leading_direction(moment: np.ndarray) -> np.ndarray:
+    """Return the unit vector along a vector (d,), or a symmetric matrix's top eigenvector."""
+    if not moment.any():
+        raise ValueError("the data give no direction: the statistic is exactly zero")
+    if moment.ndim == 1:
+        return normalise(moment)
+    vector = np.linalg.eigh(moment)[1][:, -1]
+    # LAPACK's sign is arbitrary; fixing it keeps results equal across builds.
+    return vector * np.sign(vector[np.argmax(np.abs(vector))])
+
+
+def coordinate_quadrature(d: int, nodes: int = 64) -> tuple[np.ndarray, np.ndarray]:
+    """Return nodes and weights for the law of one coordinate of a uniform point.
+
+    The rule is Gauss–Legendre in the angle on each side of 0, where links have their kinks.
+    """
+    roots, weights = np.polynomial.legendre.leggauss(nodes)
+    angles = (roots + 1) / 2 * min(np.pi / 2, 12 / np.sqrt(d))
+    weights = weights * np.cos(angles) ** (d - 2)
+    u = np.sin(angles)
+    return np.concatenate([-u, u]), np.tile(weights, 2) / (2 * weights.sum())

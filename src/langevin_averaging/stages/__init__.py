@@ -1,0 +1,1 @@
+"""What each Snakemake rule runs: read the inputs, call the library, write the outputs."""

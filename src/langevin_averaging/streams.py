@@ -1,0 +1,24 @@
+"""Random streams, each derived from a seed and a purpose and from nothing else."""
+
+import numpy as np
+
+from . import checks
+
+# A purpose's position is part of its stream: append, never reorder.
+_PURPOSES = (
+    "direction",
+    "inputs",
+    "noise",
+    "method",
+    "probe",
+    "fresh",
+    "held_out",
+    "bootstrap",
+)
+
+
+def stream(seed: int, purpose: str, d: int) -> np.random.Generator:
+    """Return the generator for one purpose. Including `d` makes dimensions independent."""
+    seed = checks.whole("seed", seed, least=0)
+    sequence = np.random.SeedSequence(seed, spawn_key=(_PURPOSES.index(purpose), d))
+    return np.random.Generator(np.random.SFC64(sequence))
