@@ -1,0 +1,27 @@
+"""Hold the process to one core. This has to run before any numerical library is imported."""
+
+import os
+
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",  # torch reads this one
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NPROC",  # XLA's thread pool
+)
+_XLA_FLAGS = (
+    "--xla_cpu_multi_thread_eigen=false",
+    # Compiles the SGD scan as one loop, not a call for each operation: about twice as fast.
+    "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=65536",
+)
+
+
+def pin() -> None:
+    os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"))
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    os.environ["XLA_FLAGS"] = " ".join(_XLA_FLAGS)
+    # Handing each call to another thread only costs time on one core.
+    os.environ["JAX_CPU_ENABLE_ASYNC_DISPATCH"] = "false"
+    if hasattr(os, "sched_setaffinity"):  # Linux only
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})

@@ -1,0 +1,53 @@
+"""The problem sizes of a real run and of a smoke test."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Sizes:
+    repeats: int = 7
+    lap_seconds: float = 0.2  # the least that one timing lasts
+
+    # The target table.
+    d: int = 100
+    n: int = 10**5
+    chains: int = 64
+    order_four_d: int = 32
+    out_of_cache_n: int = 10**7
+    sgd_steps: int = 2 * 10**6
+    thin: int = 32
+    most_chain_steps: int = 3 * 10**6  # where the search for overlap 0.9 gives up
+
+    # The machine's limits.
+    matrix_side: int = 1536
+    stream_bytes: int = 2**29
+
+    # The cost plot varies one of d, n and k at a time.
+    cost_centre: tuple[int, int, int] = (32, 10**4, 3)
+    cost_d: tuple[int, ...] = (16, 32, 64, 128, 256)
+    cost_n: tuple[int, ...] = (10**3, 10**4, 10**5, 10**6)
+    cost_k: tuple[int, ...] = (1, 2, 3, 4, 5)
+
+    growth_steps: int = 200  # of Algorithm 1, before they grow tenfold
+
+
+FULL = Sizes()
+SMOKE = replace(
+    FULL,
+    repeats=1,
+    lap_seconds=0.01,
+    d=16,
+    n=4000,
+    order_four_d=8,
+    out_of_cache_n=10**5,
+    sgd_steps=10**5,
+    thin=2,
+    most_chain_steps=10**5,
+    matrix_side=256,
+    stream_bytes=2**24,
+    cost_centre=(8, 1000, 3),
+    cost_d=(8, 16),
+    cost_n=(1000, 4000),
+    cost_k=(2, 3, 4),
+    growth_steps=20,
+)
