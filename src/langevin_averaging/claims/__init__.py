@@ -8,13 +8,13 @@ Its value is the caption of the study's figure.
 STUDIES: dict[str, str] = {
     "theorem2": (
         "Theorem 2 (odd k): the time average of the iterate against its predicted limit, in "
-        "direction as T grows and in size as ε falls. Only the single chains so marked lie within "
+        "direction as T grows and in size as ε falls. Only the circled single chains lie within "
         "the proved range of ε and T."
     ),
     "theorem3": (
         "Theorem 3 (even k): the second moment's excess over I/d against its predicted limit, in "
         "direction as T grows and in size as ε falls. The first-order estimator stays at chance. "
-        "Only the single chains so marked lie within the proved range of ε and T."
+        "Only the circled single chains lie within the proved range of ε and T."
     ),
     "coupling": (
         "Lemma 4: the largest distance between the iterate and a Brownian motion driven by the "

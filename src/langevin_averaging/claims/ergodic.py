@@ -1,0 +1,131 @@
+"""Lemmas 9 to 11: time averages along a Brownian motion β err by at most C/√(Td)."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from ..analysis.exact_laws import brownian_average_error
+from ..baselines.limit import uniform_average
+from ..dynamics import work
+from ..models.problem import Problem
+from . import runs
+from .runs import SINGLE_INDEX, TENSOR
+from .statistics import Row, bootstrap, grouped, log_slope, rms, table
+from .verdict import EXACT, INTEGRATOR_BIAS, WITHIN, Verdict, decide
+
+# Model, k, d, and how many times finer than the default the step is. The last case tells the
+# integrator's error from the lemmas'.
+CASES = ((TENSOR, 3, 8, 1), (SINGLE_INDEX, 3, 24, 1), (SINGLE_INDEX, 3, 24, 8))
+# The lemmas name no constant. Lemma 7's for the root mean square is 2: allow twice that.
+CONSTANT = 4.0
+_AVERAGED = {9: "b(β)", 10: "β", 11: "ββᵀ"}
+_BLOCK = 32  # steps whose outer products are summed at once
+
+
+def measure(seed: int, effort: float) -> list[Row]:
+    chains, doublings = max(round(256 * effort), 32), 6 if effort >= 0.5 else 2
+    rows: list[Row] = []
+    for index, (model, k, d, finer) in enumerate(CASES):
+        problem, _ = runs.draw(model, k, d, seed)
+        dt = work.geometric_step(d) / finer
+        # The rate −1/2 sets in only after many relaxation times.
+        first = math.ceil(20 * runs.relaxation_time(d) / (dt * _BLOCK))
+        marks = [first * 2**power for power in range(doublings // min(finer, 2) + 1)]
+        errors, largest_drift = _errors(problem, dt, marks, chains, runs.run_seed(seed, index))
+        for (lemma, T), values in errors.items():
+            bound = (largest_drift if lemma == 9 else 1.0) / math.sqrt(T * d)
+            exact = None if lemma == 9 else math.sqrt(brownian_average_error(d, T, lemma - 9))
+            case = runs.name(model, k, d) if lemma == 9 else f"d={d}"
+            case += ", default step" if finer == 1 else f", step / {finer}"
+            shared = {"lemma": lemma, "case": case, "d": d, "T": T, "exact": exact}
+            rows += [shared | {"miss": float(x), "ratio": float(x / bound)} for x in values]
+    return rows
+
+
+def _errors(
+    problem: Problem, dt: float, marks: list[int], chains: int, seed: int
+) -> tuple[dict[tuple[int, float], np.ndarray], float]:
+    """Return each chain's error by lemma and T, and the largest ‖b‖ met (at most sup‖b‖)."""
+    d, mean_drift = problem.d, uniform_average(problem, 1)
+    process = runs.start(problem, 0.0, dt, marks[-1] * _BLOCK, chains, seed)
+    path, second = np.empty((_BLOCK, 2, d, chains), np.float32), np.zeros((chains, d, d))
+    errors, largest_drift = {}, 0.0
+    for block in range(1, marks[-1] + 1):
+        for step in range(_BLOCK):
+            process.advance(1)
+            path[step] = process.state["previous"]
+        points = np.ascontiguousarray(path[:, 0].T)
+        second += points @ points.transpose(0, 2, 1)
+        largest_drift = max(largest_drift, float(np.linalg.norm(path[:, 1], axis=1).max()))
+        if block in marks:
+            steps = block * _BLOCK
+            misses = {
+                9: process.state["drift_sum"].T / steps - mean_drift,
+                10: process.state["chain_sums"].T / steps,
+                11: (second / steps - np.eye(d) / d).reshape(chains, -1),
+            }
+            for lemma, miss in misses.items():
+                errors[lemma, steps * dt] = np.linalg.norm(miss, axis=1)
+    return errors, largest_drift
+
+
+def judge(rows: list[Row]) -> list[Verdict]:
+    return [
+        verdict
+        for lemma, group in grouped(rows, "lemma").items()
+        for part in grouped(group, "case").values()
+        for verdict in _judge_one(
+            f"Lemma {lemma}: error of the average of {_AVERAGED[lemma]}", part
+        )
+    ]
+
+
+def _judge_one(claim: str, rows: list[Row]) -> list[Verdict]:
+    last = rows[-1]
+    times, misses = table(rows, "T", "miss")
+    setting = f"{last['case']}, T={times[0]:.3g} to {times[-1]:.3g}"
+    slope, slope_error = bootstrap(lambda values: log_slope(times, rms(values)), misses)
+    ratios = table(rows, "T", "ratio")[1]
+    worst, worst_error = bootstrap(partial(_worst_quantile, 1 - 1 / last["d"]), ratios)
+    verdicts = [
+        decide(
+            f"{claim} (slope in T)",
+            setting,
+            WITHIN,
+            measured=slope,
+            test="at most",
+            predicted=-0.5,
+            error=slope_error,
+            allowance=INTEGRATOR_BIAS,
+        ),
+        decide(
+            f"{claim} (in units of the bound)",
+            setting,
+            WITHIN,
+            measured=worst,
+            test="at most",
+            predicted=CONSTANT,
+            error=worst_error,
+            allowance=INTEGRATOR_BIAS * CONSTANT,
+        ),
+    ]
+    if last["lemma"] != 9:
+        size, size_error = bootstrap(rms, misses[:, -1] / last["exact"])
+        verdicts.append(
+            decide(
+                f"Integrator: noise in the average of {_AVERAGED[last['lemma']]} (over exact)",
+                f"{last['case']}, T={times[-1]:.3g}",
+                EXACT,
+                measured=size,
+                test="equal",
+                predicted=1.0,
+                error=size_error,
+                allowance=INTEGRATOR_BIAS,
+            )
+        )
+    return verdicts
+
+
+def _worst_quantile(probability: float, ratios: np.ndarray) -> float:
+    return float(np.quantile(ratios, probability, axis=0).max())

@@ -1,0 +1,137 @@
+"""The Gibbs law ∝ exp(−2ε L), and the iterate on the equator while its average finds θ*."""
+
+import math
+
+import numpy as np
+
+from .. import sphere
+from ..dynamics.langevin import langevin
+from ..estimators import estimate_at
+from ..models.problem import Problem
+from ..streams import stream
+from . import runs
+from .runs import SINGLE_INDEX, TENSOR
+from .statistics import Row, aligned, column, grouped, mean_and_error
+from .verdict import BEYOND, EXACT, INTEGRATOR_BIAS, RESOLUTION, Test, Verdict, decide
+
+LAW_CASES = ((TENSOR, 3, 8), (SINGLE_INDEX, 3, 8))
+LAW_EPS = 2.0
+EQUATOR_CASES = ((TENSOR, 3, 32), (SINGLE_INDEX, 3, 32), (TENSOR, 4, 16), (SINGLE_INDEX, 4, 16))
+EQUATOR_WIDTH = 2.0  # in units of a uniform point's overlap, 1/√d
+_EDGES = np.linspace(-1, 1, 21)
+_GROUPS = 64  # independent chains, and independent groups of uniform points
+_RECOVERY: dict[str, tuple[str, Test, float]] = {
+    "width": ("the iterate stays on the equator (rms overlap · √d)", "at most", EQUATOR_WIDTH),
+    "square": ("the average recovers θ* (squared overlap)", "at least", 0.5),
+}
+
+
+def measure(seed: int, effort: float) -> list[Row]:
+    rows: list[Row] = []
+    for index, (model, k, d) in enumerate(LAW_CASES):
+        problem, theta_star = runs.draw(model, k, d, seed)
+        count = max(round(3000 * effort), 60)
+        law = _law(problem, theta_star, count, runs.run_seed(seed, index))
+        rows += [{"case": runs.name(model, k, d)} | row for row in law]
+    for model, k, full_d in EQUATOR_CASES:
+        # Less effort means a smaller problem: a run cut short would fail for want of time alone.
+        d = max(round(full_d * min(effort, 1) ** 0.2), 10)
+        for index in range(max(round(8 * effort), 3)):
+            path = _recovery(model, k, d, runs.run_seed(seed, index))
+            rows += [{"case": runs.name(model, k, d), "replicate": index} | row for row in path]
+    return aligned(rows)
+
+
+def _law(problem: Problem, theta_star: np.ndarray, count: int, seed: int) -> list[Row]:
+    """Compare the chains with reweighted uniform points, which need the loss but no drift."""
+    d, dt = problem.d, runs.default_step(problem, LAW_EPS, seed)
+    stride = math.ceil(2 * runs.relaxation_time(d) / dt)
+    process = runs.start(problem, LAW_EPS, dt, stride * (count + 20), _GROUPS, seed)
+    runs.advance(process, 20 * stride)
+    visited = np.empty((_GROUPS, count, d))
+    for snapshot in range(count):
+        runs.advance(process, stride)
+        visited[:, snapshot] = process.theta
+    points = sphere.uniform(stream(seed, "probe", d), _GROUPS, count, d)
+
+    def features(theta: np.ndarray) -> np.ndarray:
+        """Return (groups, count, 1 + edges): the loss, then whether θ·θ* is below each edge."""
+        losses = np.stack([problem.loss(group) for group in theta])
+        return np.dstack([losses, (theta @ theta_star)[..., None] <= _EDGES])
+
+    by_chain = features(visited).mean(axis=1)
+    values = features(points)
+    weights = np.exp(-2 * LAW_EPS * (values[..., 0] - values[..., 0].min()))
+    weights /= weights.mean()
+    totals = np.einsum("gc,gcf->gf", weights, values) / count
+    gibbs = totals.mean(axis=0)
+    # The first-order error of a ratio of sums.
+    by_group = totals - weights.mean(axis=1)[:, None] * gibbs
+    errors = np.sqrt((by_chain.var(axis=0, ddof=1) + by_group.var(axis=0, ddof=1)) / _GROUPS)
+    measured, uniform = by_chain.mean(axis=0), values.mean(axis=(0, 1))
+    return [
+        {"kind": "loss" if i == 0 else "law", "edge": None if i == 0 else float(_EDGES[i - 1])}
+        | {"measured": float(measured[i]), "gibbs": float(gibbs[i]), "uniform": float(uniform[i])}
+        | {"error": float(errors[i])}
+        for i in range(len(gibbs))
+    ]
+
+
+def _recovery(model: str, k: int, d: int, seed: int) -> list[Row]:
+    problem, theta_star = runs.draw(model, k, d, seed)
+    run = langevin(problem, seed=seed)
+    return [
+        {
+            "kind": "recovery",
+            "d": d,
+            "eps": float(run.parameters["eps"]),
+            "fraction": float(steps / run.steps[-1]),
+            "width": math.sqrt(d * theta_star @ run.second_moments[i] @ theta_star),
+            "square": _square(float(estimate_at(run, i, "average", k) @ theta_star), k),
+        }
+        for i, steps in enumerate(run.steps)
+    ]
+
+
+def _square(overlap: float, k: int) -> float:
+    """For odd k the sign counts: pointing away from θ* recovers nothing."""
+    return max(overlap, 0.0) ** 2 if k % 2 else overlap**2
+
+
+def judge(rows: list[Row]) -> list[Verdict]:
+    verdicts = []
+    for kind, claim in (("law", "distribution of the overlap"), ("loss", "mean loss")):
+        for case, group in grouped(rows, "case", kind).items():
+            gibbs = column(group, "gibbs")
+            # The unit is the Gibbs law's own distance from the uniform law.
+            unit = np.abs(gibbs - column(group, "uniform")).max()
+            gaps = np.abs(column(group, "measured") - gibbs) / unit
+            verdicts.append(
+                decide(
+                    f"Gibbs law: {claim} (relative gap)",
+                    f"{case}, ε={LAW_EPS:g}",
+                    EXACT,
+                    measured=gaps.max(),
+                    test="equal",
+                    predicted=0.0,
+                    error=column(group, "error").max() / unit,
+                    allowance=INTEGRATOR_BIAS,
+                    resolution=RESOLUTION,
+                )
+            )
+    for case, group in grouped(rows, "case", kind="recovery").items():
+        ends = [row for row in group if row["fraction"] == 1]
+        for key, (claim, test, predicted) in _RECOVERY.items():
+            measured, error = mean_and_error(column(ends, key))
+            verdicts.append(
+                decide(
+                    f"Equator: {claim}",
+                    f"{case}, default ε and T, {len(ends)} data sets",
+                    BEYOND,
+                    measured=measured,
+                    test=test,
+                    predicted=predicted,
+                    error=error,
+                )
+            )
+    return verdicts

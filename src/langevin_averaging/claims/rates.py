@@ -1,0 +1,57 @@
+"""Theorem 1 and Corollary 1, from the measured exponents of the sample size in d."""
+
+import math
+from typing import Any
+
+from .statistics import Row
+from .verdict import BEYOND, Verdict, decide
+
+FINITE_D = 0.35  # what a slope over small d may exceed its limit by
+_WIDTH = 1.96  # standard errors in half a 95% interval
+
+
+def judge(exponents: list[Row]) -> list[Verdict]:
+    """Test the rows of the exponents table that the two results speak of, as upper bounds."""
+    verdicts = []
+    for row in exponents:
+        theory = _number(row["theory"])
+        if _is_algorithm_1(row):
+            verdicts.append(_at_most("Theorem 1: exponent of n in d", row, theory, FINITE_D))
+        elif row["method"] == "warm_start":
+            verdicts.append(_at_most("Corollary 1: exponent of n in d", row, theory, FINITE_D))
+            if row["k"] == 3:
+                verdicts.append(_at_most("Corollary 1: exponent below Algorithm 1's", row, 2.0, 0))
+    return verdicts
+
+
+def _is_algorithm_1(row: Row) -> bool:
+    return (
+        row["method"] == "langevin"
+        and row["estimator"] == "average"
+        and (row["setting"] == "default" or row["setting"].startswith("tolerance="))
+    )
+
+
+def _at_most(claim: str, row: Row, bound: float, allowance: float) -> Verdict:
+    exponent, low, high = (_number(row[key]) for key in ("exponent", "low", "high"))
+    # The interval is lopsided: only its end that faces the bound can change the verdict.
+    reach = exponent - low if exponent > bound + allowance else high - exponent
+    link = f", {row['link']}" if isinstance(row["link"], str) else ""
+    span = f"d={_number(row['d_min']):g} to {_number(row['d_max']):g}"
+    return decide(
+        claim,
+        f"{row['experiment']}: {row['model']}{link}, k={row['k']}, {row['setting']}, "
+        f"{row['estimator']}, {span}",
+        BEYOND,
+        measured=exponent,
+        test="at most",
+        predicted=bound,
+        error=max(reach, 0.0) / _WIDTH,
+        allowance=allowance,
+        resolution=-math.inf,  # the allowance is generous, so the whole interval must respect it
+        width=_WIDTH,
+    )
+
+
+def _number(value: Any) -> float:
+    return math.nan if value is None else float(value)

@@ -1,0 +1,86 @@
+"""The problems and the runs of Algorithm 1 that the studies share."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import links
+from ..dynamics import work
+from ..dynamics.field import Field
+from ..dynamics.langevin import Chains, langevin
+from ..models.problem import Problem
+from ..models.single_index import single_index
+from ..models.tensor_pca import tensor_pca
+
+TENSOR, SINGLE_INDEX = "tensor PCA", "single-index"
+BATCHES = 32
+_LEAST_BATCH = 20  # relaxation times: shorter batches are too correlated to give an error
+
+
+def draw(model: str, k: int, d: int, seed: int, factor: int = 10) -> tuple[Problem, np.ndarray]:
+    """Return a problem with n = factor · d^⌈k/2⌉, and its θ*. The link is h_k."""
+    n = factor * d ** math.ceil(k / 2)
+    if model == TENSOR:
+        return tensor_pca(d, k, n, seed)
+    return single_index(d, n, links.hermite(k), seed)
+
+
+def name(model: str, k: int, d: int) -> str:
+    return f"{model}, k={k}, d={d}"
+
+
+def run_seed(seed: int, index: int) -> int:
+    """Return a seed for one of a study's runs, so that their sampling errors are independent."""
+    return 1000 * seed + index
+
+
+def relaxation_time(d: int) -> float:
+    return 2 / (d - 1)
+
+
+def pilot_time(d: int) -> float:
+    return 512 * work.geometric_step(d)
+
+
+def default_step(problem: Problem, eps: float, seed: int) -> float:
+    """Return the step that `langevin` settles on, from a short run."""
+    pilot = langevin(problem, eps=eps, T=pilot_time(problem.d), chains=16, seed=seed)
+    return float(pilot.parameters["dt"])
+
+
+def start(problem: Problem, eps: float, dt: float, steps: int, chains: int, seed: int) -> Chains:
+    """Return chains at uniform points. Those with one seed share their starts and their noise."""
+    return Chains(Field(problem, steps * chains), eps, dt * steps, steps, chains, seed)
+
+
+def advance(process: Chains, steps: int) -> None:
+    while steps:
+        steps -= process.advance(steps)
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Averages of θ (batches, d) and θθᵀ (batches, d, d) over equal parts of a run of time T."""
+
+    means: np.ndarray
+    second_moments: np.ndarray
+    T: float
+
+
+def batch_averages(
+    problem: Problem, eps: float, T: float, dt: float, chains: int, seed: int, burn_in: bool = False
+) -> Batches:
+    """Run for at least time T a chain. With `burn_in`, one more batch comes first, unused."""
+    steps = math.ceil(max(T / BATCHES, _LEAST_BATCH * relaxation_time(problem.d)) / dt)
+    process = start(problem, eps, dt, steps * (BATCHES + burn_in), chains, seed)
+    advance(process, steps * burn_in)
+    sums = [process.observe()]
+    for _ in range(BATCHES):
+        advance(process, steps)
+        sums.append(process.observe())
+    means, second_moments = (
+        np.diff([total[key] for total in sums], axis=0) / (steps * chains)
+        for key in ("mean", "second")
+    )
+    return Batches(means, second_moments, steps * BATCHES * dt)
