@@ -93,7 +93,7 @@ def _as_python(source: str, variables: Collection[str]) -> str:
     """Rewrite the text from known tokens only, so that Python's parser sees nothing else."""
     text = re.sub(
         f"[{_SUPERSCRIPTS}]+",
-        lambda match: "^" + "".join(str(_SUPERSCRIPTS.index(digit)) for digit in match[0]),
+        lambda match: "^" + "".join(str(_SUPERSCRIPTS.index(digit)) for digit in match[0]) + " ",
         source.translate(_TYPOGRAPHY).lower(),
     )
     names = [*variables, *_CONSTANTS, *FUNCTIONS]

@@ -2,22 +2,37 @@
 
 import math
 
+import numpy as np
 from scipy import special
 
 
 def von_mises_fisher_mean(d: int, eps: float) -> float:
     """Return E θ·μ at stationarity for the order-1 tensor μ, a unit vector."""
-    return float(special.ive(d / 2, 2 * eps) / special.ive(d / 2 - 1, 2 * eps))
+    # I_{d/2}(2ε) / I_{d/2−1}(2ε)
+    j = _series_indices(eps)
+    log_terms = special.xlogy(2 * j, eps) - special.gammaln(j + 1) - special.gammaln(j + d / 2)
+    return float(special.softmax(log_terms) @ (eps / (j + d / 2)))
 
 
 def watson_second_moment(d: int, eps: float) -> float:
     """Return E (θ·μ)² at stationarity for the order-2 tensor μμᵀ."""
-    # Kummer's transformation removes a factor exp(2ε) from both sides, which would overflow.
-    a = (d - 1) / 2
-    return float(special.hyp1f1(a, d / 2 + 1, -2 * eps) / (d * special.hyp1f1(a, d / 2, -2 * eps)))
+    # ₁F₁(3/2; d/2 + 1; 2ε) / (d ₁F₁(1/2; d/2; 2ε))
+    j = _series_indices(2 * eps)
+    log_terms = special.xlogy(j, 2 * eps) - special.gammaln(j + 1)
+    log_terms += special.gammaln(j + 1 / 2) - special.gammaln(j + d / 2)
+    return float(special.softmax(log_terms) @ ((j + 1 / 2) / (j + d / 2)))
 
 
 def brownian_average_error(d: int, T: float, order: int) -> float:
     """Return the mean square error of one chain's average of θ (order 1) or θθᵀ (2) at ε = 0."""
     variance, rate = (1.0, (d - 1) / 2) if order == 1 else (1 - 1 / d, d)
     return 2 * variance * (rate * T + math.expm1(-rate * T)) / (rate * T) ** 2
+
+
+def _series_indices(peak: float) -> np.ndarray:
+    """Return the indices that matter in a power series whose terms fall from `peak` on.
+
+    The ratios above are summed from their series, in logarithms, because the special functions
+    themselves underflow at large d.
+    """
+    return np.arange(peak + 12 * math.sqrt(peak) + 40)

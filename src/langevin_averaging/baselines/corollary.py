@@ -7,6 +7,7 @@ from ..dynamics.langevin import langevin
 from ..estimators import estimate
 from ..models.problem import Problem, require
 from ..models.sampler import Sampler
+from ..models.tensor_pca import TensorPCA
 from .online import finishing_rate, online_sgd
 
 
@@ -33,6 +34,8 @@ def warm_start(
     d, k, fresh = problem.d, problem.k, checks.whole("fresh", fresh)
     if (sampler.d, sampler.k) != (d, k):
         raise ValueError(f"sampler must have the problem's d = {d} and k = {k}")
+    if (sampler.link is None) != isinstance(problem, TensorPCA):
+        raise ValueError("sampler must be of the same model as the problem")
     lr = finishing_rate(d, k) if lr is None else checks.positive("lr", lr)
     start = estimate(langevin(problem, tolerance=tolerance, seed=seed), k=k)
     return online_sgd(sampler, n=fresh, lr=lr, start=start, seed=seed)

@@ -36,6 +36,8 @@ def amp(
     for _ in range(checks.whole("iterations", iterations)):
         v = problem.contract(u) - memory
         length = np.linalg.norm(v)
+        if length == 0:
+            raise ValueError("the data give no direction: the tensor maps an iterate to zero")
         before, u = u, v / length
         onsager = (k - 1) * d * variance / k * (u @ before) ** max(k - 2, 0)
         memory = onsager * before / length

@@ -3,12 +3,14 @@
 import numpy as np
 
 from .. import checks, sphere
+from ..dynamics.simulation import one_thread
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
 from ..streams import stream
 from .traces import partial_trace
 
 
+@one_thread()
 def power_iteration(
     problem: TensorPCA, *, restarts: int = 10, iterations: int = 100, seed: int = 0
 ) -> np.ndarray:
@@ -28,7 +30,10 @@ def homotopy(problem: TensorPCA, *, iterations: int = 100) -> np.ndarray:
 
 def _iterate(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndarray:
     for _ in range(checks.whole("iterations", iterations)):
-        before, points = points, sphere.normalise(problem.contract(points))
+        images = problem.contract(points)
+        if not images.any(axis=-1).all():
+            raise ValueError("the data give no direction: the tensor maps an iterate to zero")
+        before, points = points, sphere.normalise(images)
         if np.all(np.abs(np.sum(before * points, axis=-1)) > 1 - 1e-10):
             break
     return points

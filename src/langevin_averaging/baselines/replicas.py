@@ -6,11 +6,13 @@ import numpy as np
 
 from .. import checks, sphere
 from ..dynamics.field import Field
+from ..dynamics.simulation import one_thread
 from ..dynamics.work import probe_size
 from ..models.problem import Problem, require
 from ..streams import stream
 
 
+@one_thread(compiled_products=True)
 def averaged_gradient(
     problem: Problem, *, replicas: int | None = None, steps: int = 10, seed: int = 0
 ) -> np.ndarray:

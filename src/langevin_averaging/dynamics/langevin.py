@@ -20,7 +20,7 @@ from . import langevin_kernels, work
 from .defaults import Probe
 from .field import Field, as_float32
 from .run import Run, StepSizeWarning
-from .simulation import Journal, Simulation, State
+from .simulation import Journal, Simulation, State, one_thread
 from .sticking import nearest_samples
 
 # Limits on `Chains.strain`: the default step is refined above the first, and any step draws a
@@ -29,6 +29,7 @@ _REFINE_ABOVE, _WARN_ABOVE = 0.25, 0.5
 _MOST_REFINEMENT = 1024
 
 
+@one_thread(compiled_products=True)
 def langevin(
     problem: Problem,
     *,
@@ -86,6 +87,8 @@ def langevin(
 class Chains(Simulation):
     """Independent chains of Algorithm 1 at a fixed step."""
 
+    compiled_products = True
+
     def __init__(
         self,
         field: Field,
@@ -101,10 +104,8 @@ class Chains(Simulation):
         self.refinable = refinable
         rng = stream(seed, "method", d)
         start = sphere.uniform(rng, chains, d)
-        # Weights whose mean with any quantity is half the difference between two groups.
-        first = np.arange(chains) < chains / 2
-        self.signs = as_float32(np.where(first, 1 / first.sum(), -1 / max((~first).sum(), 1)))
-        self.signs *= chains / 2
+        # Two groups: the plain sum plus or minus the signed sum is twice one group's sum.
+        self.signs = as_float32(np.where(np.arange(chains) < chains / 2, 1, -1))
         state = {
             "steps": np.array(steps),
             "position": as_float32(start.T),
@@ -157,7 +158,7 @@ class Chains(Simulation):
 
     def should_stop(self) -> bool:
         # The first few steps are too few to judge a chain by.
-        return self.diverged() or (self.state["step"] >= 32 and self.needs_refining())
+        return self.diverged() or (int(self.state["step"]) >= 32 and self.needs_refining())
 
 
 def _finish(process: Chains, problem: Problem, T: float, seed: int) -> Run:
@@ -168,7 +169,7 @@ def _finish(process: Chains, problem: Problem, T: float, seed: int) -> Run:
         cause = f"the sphere at d = {d}" if too_coarse else f"the drift at eps = {process.eps:.3g}"
         effect = "the run diverged" if diverged else "the averages are biased"
         message = f"dt = {process.dt:.3g} is too large for {cause}, and {effect}: lower dt or eps"
-        warnings.warn(message, StepSizeWarning, stacklevel=3)
+        warnings.warn(message, StepSizeWarning, stacklevel=4)
 
     means, second_moments = process.averages("mean", chains), process.averages("second", chains)
     chain_means = process.state["chain_sums"].T / process.steps

@@ -1,8 +1,10 @@
 """The loop that both dynamics share: advance, take checkpoints, and allow a resume."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
@@ -28,9 +30,20 @@ def checkpoint_steps(steps: int, d: int) -> np.ndarray:
     return np.unique([*marks[:-1], max(steps // 2, 1), steps])
 
 
+@contextmanager
+def one_thread(compiled_products: bool = False) -> Iterator[None]:
+    """Keep BLAS to one thread, so that every rounding is the same on any number of cores.
+
+    Kernels with matrix products use SciPy's BLAS, which can be limited only once it is loaded.
+    """
+    if compiled_products:
+        import_module("scipy.linalg.cython_blas")
+    with _thread_pools(compiled_products).limit(limits=1):
+        yield
+
+
 @cache
-def _thread_pools(kind: type) -> Any:
-    # One for each kind of simulation, since each loads its own BLAS before it asks.
+def _thread_pools(compiled_products: bool) -> Any:
     return ThreadpoolController()
 
 
@@ -40,6 +53,8 @@ class Simulation(ABC):
     Where it pauses depends on its parameters alone, so a resumed run repeats an undisturbed one
     bit for bit.
     """
+
+    compiled_products = False  # whether its kernels call BLAS
 
     def __init__(self, steps: int, d: int, rng: np.random.Generator, state: State) -> None:
         self.steps, self.rng, self.state = steps, rng, state
@@ -63,9 +78,8 @@ class Simulation(ABC):
 
     def complete(self, journal: Journal | None) -> None:
         step = self.state["step"]
-        # The products are too small to share among threads, and one thread keeps every rounding
-        # the same on any number of cores.
-        with _thread_pools(type(self)).limit(limits=1):
+        # The products are too small to share among threads anyway.
+        with one_thread(self.compiled_products):
             while step < self.steps:
                 index = int(np.searchsorted(self.checkpoints, step, side="right"))
                 step += self.advance(int(self.checkpoints[index] - step))

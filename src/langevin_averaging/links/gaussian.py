@@ -10,11 +10,13 @@ def quadrature() -> tuple[np.ndarray, np.ndarray]:
     """Return nodes and weights for E f(t), t ~ N(0, 1).
 
     Gauss–Hermite converges slowly on a kink. Short Gauss–Legendre panels, with an edge at 0,
-    are exact for a kink there and accurate to about 1e-6 for one elsewhere.
+    are exact for a kink there and accurate to about 1e-7 for one elsewhere.
     """
-    width, reach = 1 / 32, 24
+    tail = np.arange(6, 24, 1 / 8) + 1 / 8
+    edges = np.concatenate([-tail[::-1], np.linspace(-6, 6, 12 * 128 + 1), tail])[:, None]
+    width = np.diff(edges, axis=0)
     roots, weights = np.polynomial.legendre.leggauss(6)
-    nodes = np.arange(-reach, reach, width)[:, None] + width * (roots + 1) / 2
+    nodes = edges[:-1] + width * (roots + 1) / 2
     density = np.exp(-(nodes**2) / 2) / np.sqrt(2 * np.pi)
     return nodes.ravel(), (density * weights * width / 2).ravel()
 

@@ -68,10 +68,16 @@ class Link:
     def _unscaled(self, t: np.ndarray) -> np.ndarray:
         try:
             with np.errstate(all="ignore"):
-                values = self._function(t)
+                # A copy, since the function may write to its argument.
+                values = np.asarray(self._function(t.copy()))
         except (TypeError, ValueError):
             # A function written for one number at a time, with `math` or an `if`.
-            values = np.vectorize(self._function, otypes=[float])(t)
+            try:
+                values = np.vectorize(self._function, otypes=[float])(t)
+            except (ArithmeticError, TypeError, ValueError) as error:
+                raise ValueError(f"link {self.name} fails on some real t: {error}") from error
+        if np.iscomplexobj(values) or values.shape not in ((), t.shape):
+            raise ValueError(f"link {self.name} must return one real number for each t")
         return np.broadcast_to(np.asarray(values, dtype=np.float64), t.shape)
 
     def _refuse_jumps(self, grid: np.ndarray) -> None:
