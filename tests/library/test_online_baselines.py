@@ -1,0 +1,153 @@
+"""Methods on fresh samples. Their O(1) overlap chain is compared in law with O(d) loops."""
+
+import math
+
+import numpy as np
+import pytest
+from plain_versions import assert_mean, hermite, hermite_slope, random_points, tangent, unit
+from scipy import stats
+from scipy.special import eval_hermitenorm
+
+import langevin_averaging as la
+from langevin_averaging import baselines
+from langevin_averaging.baselines import overlap_chain
+from langevin_averaging.baselines.online import finishing_rate
+from langevin_averaging.baselines.smoothing import smoothing_rule
+from langevin_averaging.links.table import slope_table
+from langevin_averaging.sphere import hidden_direction
+
+RUNS, STEPS = 1500, 30
+SUCCESS = 0.5**0.5  # the overlap that defines a sample threshold
+
+
+def smoothed_hermite(k, d, smoothing, a, square):
+    """Return the mean of h_k((θ + λz)·x / √(1 + λ²)), from a = θ·x and square = ‖x‖²."""
+    s, total = 1 + smoothing**2, 0
+    for j in range(k // 2 + 1):
+        nu = math.prod((2 * i + 1) / (d - 1 + 2 * i) for i in range(j))
+        spread = (smoothing**2 * (square - a**2) / s) ** j
+        total += math.comb(k, 2 * j) * nu * spread * eval_hermitenorm(k - 2 * j, a / s**0.5)
+    return total / math.sqrt(math.factorial(k))
+
+
+def smoothed_difference(k, d, smoothing, a, square):
+    ends = [smoothed_hermite(k, d, smoothing, a + step, square) for step in (1e-5, -1e-5)]
+    return (ends[0] - ends[1]) / 2e-5
+
+
+def start_at(star, overlap):
+    rest = unit(tangent(star, random_points(len(star))))
+    return overlap * star + math.sqrt(1 - overlap**2) * rest
+
+
+def plain_online_sgd(theta, star, k, lr, steps, rng, smoothing=0, noise=1):
+    for _ in range(steps):
+        x = rng.standard_normal(theta.shape)
+        y = hermite(k, x @ star) + noise * rng.standard_normal(len(x))
+        a = np.sum(theta * x, axis=1)
+        slope = hermite_slope(k, a)
+        if smoothing:
+            slope = smoothed_difference(k, len(star), smoothing, a, np.sum(x**2, axis=1))
+        theta = unit(theta + lr * (y * slope)[:, None] * tangent(theta, x))
+    return theta
+
+
+def assert_same_law(method, plain_overlaps, star):
+    chain_overlaps = [method(seed) @ star for seed in range(RUNS)]
+    assert stats.ks_2samp(chain_overlaps, plain_overlaps).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(("d", "k"), [(3, 2), (6, 3), (6, 4), (12, 5)])
+def test_the_smoothed_hermite_formula_matches_monte_carlo(d, k):
+    theta, x = random_points(d), np.random.default_rng(1).standard_normal(d)
+    z = unit(tangent(theta, random_points(100_000, d, seed=2)))
+    samples = hermite(k, unit(theta + 1.5 * z) @ x)
+    assert_mean(samples, smoothed_hermite(k, d, 1.5, theta @ x, x @ x))
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("d", [2, 3, 4, 50])
+def test_the_smoothed_slope_matches_a_finite_difference(d, k):
+    rule, table = smoothing_rule(d, (k + 1) // 2 + 1), slope_table(la.links.hermite(k), 16)
+    for a, rho in [(0.3, d**0.5), (-1.7, 1.2 * d**0.5)]:
+        expected = smoothed_difference(k, d, 1.5, a, a**2 + rho**2)
+        slope = overlap_chain.smoothed_slope(a, rho, 1.5, *rule, *table)
+        assert slope == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("d", "k", "noise"), [(2, 1, 1), (3, 2, 3), (10, 3, 1), (10, 4, 0)])
+def test_single_index_chain_has_the_law_of_the_plain_loop(d, k, noise):
+    sampler, star = la.Sampler(d, link=la.links.hermite(k), noise=noise), hidden_direction(d, 0)
+    start, rng = start_at(star, 0.6), np.random.default_rng(1)
+    plain = plain_online_sgd(np.tile(start, (10 * RUNS, 1)), star, k, 0.02, STEPS, rng, noise=noise)
+    assert_same_law(
+        lambda seed: baselines.online_sgd(sampler, n=STEPS, lr=0.02, start=start, seed=seed),
+        plain @ star,
+        star,
+    )
+
+
+@pytest.mark.parametrize(("d", "k"), [(5, 3), (10, 4)])
+def test_smoothed_chain_has_the_law_of_the_plain_loop(d, k):
+    sampler, star = la.Sampler(d, link=la.links.hermite(k)), hidden_direction(d, 0)
+    start, rng = start_at(star, 0.6), np.random.default_rng(1)
+    plain = plain_online_sgd(np.tile(start, (10 * RUNS, 1)), star, k, 0.2, 10, rng, d**0.25)
+    plain = plain_online_sgd(plain, star, k, finishing_rate(d, k), 10, rng)
+    assert_same_law(
+        lambda seed: baselines.smoothed_sgd(sampler, n=20, lr=0.2, start=start, seed=seed),
+        plain @ star,
+        star,
+    )
+
+
+@pytest.mark.parametrize(("d", "k"), [(2, 2), (6, 1), (4, 3)])
+def test_tensor_chain_has_the_law_of_the_plain_loop(d, k):
+    sampler, star = la.Sampler(d, k=k), hidden_direction(d, 0)
+    start, rng = start_at(star, 0.4), np.random.default_rng(1)
+    theta, axes = np.tile(start, (3 * RUNS, 1)), "abc"[:k]
+    for _ in range(STEPS):
+        Z = rng.standard_normal((len(theta), *[d] * k))
+        gradient = k * (theta @ star)[:, None] ** (k - 1) * star
+        for free in axes:
+            operands = ["r" + axes, *("r" + axis for axis in axes if axis != free)]
+            gradient += np.einsum(f"{','.join(operands)}->r{free}", Z, *[theta] * (k - 1))
+        theta = unit(theta + 0.05 * tangent(theta, gradient))
+    assert_same_law(
+        lambda seed: baselines.online_sgd(sampler, n=STEPS, lr=0.05, start=start, seed=seed),
+        theta @ star,
+        star,
+    )
+
+
+def test_the_theory_start_is_positive_and_the_random_start_is_uniform():
+    d = 25
+    sampler, star = la.Sampler(d, k=3), hidden_direction(d, 0)
+    assert baselines.online_sgd(sampler, n=1, lr=1e-12) @ star == pytest.approx(0.2)
+    options = {"n": 1, "lr": 1e-12, "start": "random"}
+    m = np.array([baselines.online_sgd(sampler, seed=s, **options) @ star for s in range(300)])
+    assert_mean(np.column_stack([m, m**2]), [0, 1 / d])
+
+
+def median_overlap(method, d, seeds):
+    samplers = [la.Sampler(d, link=la.links.hermite(3), seed=seed) for seed in range(seeds)]
+    return np.median([method(s, i) @ hidden_direction(d, i) for i, s in enumerate(samplers)])
+
+
+def test_smoothing_succeeds_with_too_few_samples_for_online_sgd():
+    d = 1024
+    n = 10 * d**1.5
+    assert median_overlap(lambda s, seed: baselines.smoothed_sgd(s, n=n, seed=seed), d, 7) > SUCCESS
+    assert median_overlap(lambda s, seed: baselines.online_sgd(s, n=n, seed=seed), d, 7) < 0.3
+    assert median_overlap(lambda s, i: baselines.online_sgd(s, n=30 * 64**2, seed=i), 64, 7) > 0.9
+
+
+def test_the_warm_start_succeeds_at_twice_its_threshold():
+    d = 36
+    n = 4 * d**1.5
+
+    def warm_start(sampler, seed):
+        problem, _ = la.single_index(d, n, sampler.link, seed)
+        return baselines.warm_start(problem, sampler, fresh=n, seed=seed)
+
+    assert median_overlap(warm_start, d, 7) > SUCCESS
+    assert median_overlap(lambda s, i: baselines.online_sgd(s, n=2 * n, seed=i), d, 7) < SUCCESS

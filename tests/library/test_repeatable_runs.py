@@ -1,0 +1,130 @@
+"""The same numbers after a resume, on any number of threads, and in bounded memory."""
+
+import os
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from plain_versions import assert_same_run, random_points
+
+import langevin_averaging as la
+
+PROBLEM = la.single_index(9, 300, "tanh(t)")[0]
+TENSOR = la.tensor_pca(9, 3, 300)[0]
+STIFF = la.TensorPCA(random_points(9))
+
+
+class MemoryJournal:
+    """Keep a copy of every state, and resume from a given one."""
+
+    def __init__(self, saved=None):
+        self.saved, self.states, self.fractions = saved, [], []
+
+    def restore(self):
+        return self.saved
+
+    def record(self, fraction, state):
+        self.fractions.append(fraction)
+        self.states.append({name: np.array(value) for name, value in state().items()})
+
+
+@pytest.mark.parametrize(
+    ("method", "problem", "options"),
+    [
+        (la.langevin, TENSOR, {"chains": 8, "tolerance": 0.5}),
+        (la.langevin, PROBLEM, {"eps": 1, "T": 5, "chains": 1}),
+        (la.langevin, STIFF, {"eps": 150, "T": 3, "chains": 3}),
+        (la.sgd, PROBLEM, {"lr": 0.1, "steps": 1001}),
+        (la.sgd, PROBLEM, {"lr": 0.1, "steps": 4 * 10**6}),
+        (la.sgd, PROBLEM, {"lr": 0.1, "steps": 1001, "batch_size": 3, "sign_control": True}),
+        (la.sgd, la.Sampler(9, link="relu"), {"lr": 0.1, "steps": 1001}),
+    ],
+    ids=["defaults", "one chain", "refined", "sgd", "thinned", "sign control", "fresh"],
+)
+def test_a_resumed_run_is_identical_and_repeats_no_work(method, problem, options):
+    whole, journal = method(problem, **options), MemoryJournal()
+    assert_same_run(method(problem, **options, journal=journal), whole)
+    assert journal.fractions[-1] == 1
+    if problem is STIFF:
+        assert len({int(state["steps"]) for state in journal.states}) > 1
+    count = len(journal.states)
+    for index in (0, count // 2, count - 2, count - 1):
+        resumed = MemoryJournal(journal.states[index])
+        assert_same_run(method(problem, **options, journal=resumed), whole)
+        assert resumed.fractions == journal.fractions[index + 1 :]
+
+
+@pytest.mark.parametrize(
+    "simulate",
+    [
+        lambda factor: la.langevin(TENSOR, eps=1, T=100 * factor, chains=4),
+        lambda factor: la.sgd(la.single_index(100, 50, "t")[0], lr=0.1, steps=10**5 * factor),
+    ],
+    ids=["langevin", "sgd"],
+)
+def test_memory_does_not_grow_with_the_steps(simulate):
+    simulate(1)
+    peaks = []
+    for factor in (1, 30):
+        tracemalloc.start()
+        simulate(factor)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def outputs_of_parallel_processes(script, *environments):
+    processes = [
+        subprocess.Popen([sys.executable, "-c", script], env=os.environ | e, stdout=subprocess.PIPE)
+        for e in environments
+    ]
+    outputs = [process.communicate()[0].decode() for process in processes]
+    assert [process.returncode for process in processes] == [0] * len(processes)
+    return outputs
+
+
+THREAD_SCRIPT = """
+import hashlib
+import langevin_averaging as la
+
+problem = la.single_index(40, 6000, la.links.hermite(3))[0]
+even = la.single_index(40, 6000, "abs")[0]
+tensor = la.tensor_pca(24, 4, 6000)[0]
+results = {
+    "labels": problem.y,
+    "moments": la.langevin(problem, T=10).second_moment,
+    "data pass": la.langevin(even, T=0.3).second_moment,
+    "tensor": la.langevin(tensor, T=1).second_moment,
+    "sgd": la.sgd(problem, lr=0.1, steps=10**5).second_moment,
+    "odd limit": la.stationary_limit(problem),
+    "even limit": la.stationary_limit(even),
+    "averaged gradient": la.baselines.averaged_gradient(tensor),
+    "power iteration": la.baselines.power_iteration(tensor),
+    "amp": la.baselines.amp(tensor),
+    "unfolding": la.baselines.unfolding(tensor),
+}
+for name, value in results.items():
+    print(name, hashlib.sha256(value.tobytes()).hexdigest()[:12])
+"""
+
+
+def test_results_do_not_depend_on_the_number_of_blas_threads():
+    names = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+    (one,), (two,) = (
+        outputs_of_parallel_processes(THREAD_SCRIPT, dict.fromkeys(names, count)) for count in "12"
+    )
+    assert len(one.splitlines()) == 11
+    assert set(one.splitlines()) - set(two.splitlines()) == set()
+
+
+def test_two_processes_can_compile_into_one_empty_cache(tmp_path):
+    script = (
+        "import langevin_averaging as la;"
+        "print(la.sgd(la.single_index(5, 20, 't')[0], lr=0.1, steps=50).mean.tolist())"
+    )
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = outputs_of_parallel_processes(script, cache, cache)
+    assert list(tmp_path.rglob("*.nbc"))
+    assert [first] == [second] == outputs_of_parallel_processes(script, cache)
