@@ -55,10 +55,10 @@ def panels(count: int, most_columns: int = 4, **size: float) -> tuple[Figure, li
     return figure, list(axes.flat[:count])
 
 
-def legend_below(figure: Figure) -> None:
+def legend_below(figure: Figure, sources: list[Any] | None = None) -> None:
     """Gather every panel's labels in one legend under the panels, clear of the data."""
     entries: dict[str, Any] = {}
-    for axes in figure.axes:
+    for axes in sources or figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     if not entries:
@@ -73,3 +73,17 @@ def legend_below(figure: Figure) -> None:
         columns -= 1
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
     figure.set_figheight(figure.get_figheight() + 0.19 * (math.ceil(len(entries) / columns) - 1))
+
+
+def series(index: int) -> dict[str, str]:
+    """Return a colour and a marker. Their cycles differ in length, so pairs stay distinct."""
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def log_axis(axes: Any, values: Any) -> None:
+    """Make the x axis logarithmic, with a tick at each of a few values."""
+    ticks = sorted(set(values))
+    ticks = ticks[:: math.ceil(len(ticks) / 9) or 1]
+    axes.set_xscale("log")
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_xticks([], minor=True)

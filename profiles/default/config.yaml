@@ -1,0 +1,11 @@
+# Snakemake applies this profile to every run, also beside --profile.
+
+# Jobs write atomically, so one that was killed is simply run again.
+rerun-incomplete: true
+# The workflow holds a lock of its own, which a SIGKILL does not leave behind.
+nolock: true
+# The default scheduler solves an integer program for each job, which takes longer than most jobs.
+scheduler: greedy
+max-jobs-per-timespan: 1000/1s
+# Time stamps and code hashes decide what is stale. Checksums of inputs would only add reading.
+max-checksum-file-size: 0

@@ -1,0 +1,106 @@
+"""The threshold n*(d), where the mean of overlap² over seeds crosses ½, and its exponent in d."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..streams import stream
+from .curves import CURVE
+
+RESAMPLES = 2000
+
+
+def crossing(sizes: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Return where `squares` (..., rungs) first reaches ½, interpolated in log n.
+
+    A ladder that starts above ½ gives 0, and one that never gets there gives infinity.
+    """
+    above = squares >= 0.5
+    upper = np.maximum(above.argmax(axis=-1), 1)[..., None] % len(sizes)
+    before, after = (np.take_along_axis(squares, i, axis=-1)[..., 0] for i in (upper - 1, upper))
+    low, high = np.log(sizes[upper[..., 0] - 1]), np.log(sizes[upper[..., 0]])
+    with np.errstate(all="ignore"):  # the censored cases are replaced below
+        inside = np.exp(low + (0.5 - before) / (after - before) * (high - low))
+    return np.where(above[..., 0], 0.0, np.where(above.any(axis=-1), inside, np.inf))
+
+
+def slope(dimensions: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """Fit log n* (..., dimensions) on log d over the uncensored points; NaN with fewer than two."""
+    used = np.isfinite(thresholds) & (thresholds > 0)
+    x, y = np.log(dimensions), np.log(np.where(used, thresholds, 1.0))
+    with np.errstate(all="ignore"):
+        centred = used * (x - (used * x).sum(-1, keepdims=True) / used.sum(-1, keepdims=True))
+        fitted = (centred * y).sum(-1) / (centred**2).sum(-1)
+    return np.where(used.sum(-1) >= 2, fitted, np.nan)
+
+
+def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the thresholds and exponents of every curve, with 95% intervals over seeds.
+
+    No run is dropped: one that diverged counts as overlap 0.
+    """
+    thresholds, exponents = [], []
+    for key, curve in metrics.groupby(CURVE, dropna=False, sort=False):
+        names = dict(zip(CURVE, key, strict=True))
+        by_dimension = {int(d): _threshold(rows, int(d)) for d, rows in curve.groupby("d")}
+        thresholds += [names | {"d": d} | row for d, (row, _) in by_dimension.items()]
+        exponents.append(names | _exponent(by_dimension))
+    text = {"link": "string"}
+    return (
+        pd.DataFrame(thresholds).astype(text | {"censored_because": "string"}),
+        pd.DataFrame(exponents).astype(text),
+    )
+
+
+def _threshold(rows: pd.DataFrame, d: int) -> tuple[dict[str, Any], np.ndarray]:
+    squares = rows.assign(square=rows["overlap"].fillna(0) ** 2)
+    # Two ladders of one curve may differ in seeds and rungs; a seed then needs every rung.
+    table = squares.pivot_table(index="seed", columns="n", values="square").dropna(axis=1)
+    # `auto` also uses held-out samples, and they count.
+    counted = rows.groupby("n")["samples"].max() if rows["estimator"].iloc[0] == "auto" else None
+    sizes = (table.columns if counted is None else counted[table.columns]).to_numpy(float)
+    values = table.to_numpy()
+    n_star = float(crossing(sizes, values.mean(axis=0)))
+    seeds = len(values)
+    # Each d has data of its own, so each is resampled on its own.
+    counts = stream(0, "bootstrap", d).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
+    resampled = crossing(sizes, counts @ values / seeds)
+    low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
+    reason = {0.0: "starts above", np.inf: "never crosses"}.get(n_star)
+    row = {
+        "n_star": np.nan if reason else n_star,
+        "low": low if 0 < low < np.inf and seeds > 1 else np.nan,
+        "high": high if 0 < high < np.inf and seeds > 1 else np.nan,
+        "censored": reason is not None,
+        "censored_because": reason,
+        "n_min": sizes[0],
+        "n_max": sizes[-1],
+        "seeds": seeds,
+        "runs": len(rows),
+        "flagged": int((rows["status"] != "ok").sum()),
+    }
+    return row, resampled
+
+
+def _exponent(by_dimension: dict[int, tuple[dict[str, Any], np.ndarray]]) -> dict[str, Any]:
+    rows = [row for row, _ in by_dimension.values()]
+    used = {d: pair for d, pair in by_dimension.items() if not pair[0]["censored"]}
+    exponent = low = high = np.nan
+    if len(used) >= 2:
+        dimensions = np.array(list(used), float)
+        exponent = float(slope(dimensions, np.array([row["n_star"] for row, _ in used.values()])))
+        slopes = slope(dimensions, np.column_stack([resampled for _, resampled in used.values()]))
+        if all(row["seeds"] > 1 for row, _ in used.values()):
+            low, high = np.nanquantile(slopes, [0.025, 0.975])
+    return {
+        "exponent": exponent,
+        "low": low,
+        "high": high,
+        "d_min": float(min(used, default=np.nan)),
+        "d_max": float(max(used, default=np.nan)),
+        "dimensions": len(used),
+        "censored_dimensions": len(rows) - len(used),
+        "runs": sum(row["runs"] for row in rows),
+        "flagged": sum(row["flagged"] for row in rows),
+    }

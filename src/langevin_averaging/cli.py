@@ -1,0 +1,79 @@
+"""The `langevin-averaging` command. It sets up and previews; Snakemake runs."""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from . import __version__
+from .pipeline.errors import ConfigError
+
+_PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "profiles", "workflow")
+
+
+def project_folder() -> Path:
+    """Return the folder with the workflow: inside a wheel, or the checkout of an editable install."""
+    packaged = Path(__file__).with_name("project")
+    return packaged if packaged.is_dir() else Path(__file__).parents[2]
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="langevin-averaging", description=__doc__)
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help="write a working folder with the workflow and configs")
+    init.add_argument("directory", type=Path, metavar="DIR")
+    plan = commands.add_parser("plan", help="preview a config's jobs, time, memory and disk")
+    plan.add_argument("--configfile", type=Path, nargs="+", help="by default config.yaml")
+    plan.add_argument("-d", "--directory", type=Path, metavar="DIR", help="as for snakemake")
+    options = parser.parse_args(arguments)
+    try:
+        if options.command == "init":
+            _init(options.directory)
+        else:
+            _plan(options.configfile, options.directory)
+    except ConfigError as error:
+        print(f"Error in the config: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _init(directory: Path) -> None:
+    source = project_folder()
+    files = [
+        file.relative_to(source)
+        for name in _PROJECT_FILES
+        for file in [source / name, *sorted((source / name).rglob("*"))]
+        if file.is_file() and "__pycache__" not in file.parts
+    ]
+    existing = [file for file in files if (directory / file).exists()]
+    for file in existing:
+        if (directory / file).read_bytes() != (source / file).read_bytes():
+            raise FileExistsError(
+                f"{directory / file} exists and differs, so nothing was written. "
+                "Move it away, or choose another folder."
+            )
+    for file in set(files) - set(existing):
+        (directory / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / file, directory / file)
+    print(f"Wrote {directory}. In it, try: snakemake --cores 2 --configfile configs/quick.yaml")
+
+
+def _plan(config_files: list[Path] | None, directory: Path | None) -> None:
+    from .pipeline.plan import Plan
+    from .pipeline.preview import preview
+    from .pipeline.session import default_config
+
+    start, files = Path.cwd(), [file.absolute() for file in config_files or []]
+    # A folder that does not exist yet holds no results, and a preview should not create it.
+    with tempfile.TemporaryDirectory() as empty:
+        os.chdir(start if directory is None else directory if directory.is_dir() else empty)
+        try:
+            print(preview(Plan.from_files(files or [default_config(start)])))
+        finally:
+            os.chdir(start)

@@ -1,0 +1,220 @@
+"""The config's schema: the one source of validation, defaults and the reference in the docs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from .. import links
+from ..checks import suggestion
+from ..claims import STUDIES
+from . import reading
+from .errors import ConfigError
+from .methods import METHODS, MODELS, OWN_METHOD, SINGLE_INDEX
+from .options import DIMENSION, ORDER, Options, Seeds, Sizes
+from .values import KeyedError, Number, Section, Values, as_list, match, plain, safe_name
+
+FIGURES = ("grid", "trajectories", "parity", "scaling", "cost", "map", "rates")
+NOISE = Values("non-negative")
+
+
+@contextmanager
+def within(key: str) -> Iterator[None]:
+    """Report any mistake found inside as one in `key`."""
+    try:
+        yield
+    except ValidationError as error:
+        path, cause = _first_mistake(error)
+        raise KeyedError(".".join([key, *path]), cause) from None
+    except KeyedError as error:
+        raise KeyedError(f"{key}.{error.key}", str(error)) from None
+    except ValueError as error:
+        raise KeyedError(key, str(error)) from None
+
+
+def _first_mistake(error: ValidationError) -> tuple[list[str], str]:
+    mistake = error.errors()[0]
+    path, inner = [str(part) for part in mistake["loc"]], mistake.get("ctx", {}).get("error")
+    if isinstance(inner, KeyedError):
+        path.append(inner.key)
+    if mistake["type"] == "missing":
+        return path, "this key is required"
+    return path, str(inner) if inner else mistake["msg"].lower()
+
+
+def _links(value: Any) -> list[str]:
+    names = []
+    for item in as_list(value):
+        if not isinstance(item, str):
+            raise ValueError("expected a name or a formula in t")
+        known = ["hermite", *links.NAMED]
+        if plain(item) in known or (item.strip().isidentifier() and plain(item) != "t"):
+            names.append(match(item, known))
+        else:
+            names.append(links.get(item).name)
+    return list(dict.fromkeys(names))
+
+
+def _methods(value: Any) -> dict[str, list[Options]]:
+    pairs: list[tuple[Any, Any]] = []
+    for item in as_list(value):
+        pairs += item.items() if isinstance(item, Mapping) else [(item, None)]
+    if not pairs or value is None:
+        raise ValueError(f"give at least one method; choose from {', '.join(METHODS)}")
+    methods: dict[str, list[Options]] = {}
+    for key, entries in pairs:
+        name = plain(key) if plain(key) in METHODS else str(key)
+        if name in methods and isinstance(value, Mapping):
+            raise KeyedError(str(key), "this key is repeated; give one method a list of entries")
+        with within(str(key)):
+            entries = as_list(entries)
+            if name not in METHODS and not all(map(_names_function, entries)):
+                raise ValueError(
+                    f"unknown method; {suggestion(name, METHODS)} "
+                    "(your own method needs 'function: module:name')"
+                )
+            schema = METHODS.get(name, OWN_METHOD).options
+            checked = [schema.model_validate(entry or {}) for entry in entries]
+        methods.setdefault(safe_name(name), []).extend(checked)
+    return methods
+
+
+def _names_function(entry: Any) -> bool:
+    return isinstance(entry, Mapping) and "function" in map(plain, entry)
+
+
+class Experiment(Section):
+    """A grid of runs, with its tables and its figure. Lists multiply into the grid."""
+
+    model: Annotated[list[str], Values("word", MODELS)] = Field(description="the planted model")
+    link: Annotated[list[str], BeforeValidator(_links)] = Field(
+        ["hermite"],
+        description=f"`hermite` (h_k), {', '.join(f'`{name}`' for name in links.NAMED)}, "
+        "or a formula in t. Any but `hermite` fixes k itself. Single-index model only",
+    )
+    k: Annotated[list[str] | None, ORDER] = Field(
+        None, description="the tensor's order, or that of the Hermite link"
+    )
+    d: Annotated[list[str], DIMENSION] = Field(description="the dimension; a formula may use k")
+    n: Sizes = Field(description="the sample size, rounded to a whole number, or a ladder")
+    noise: Annotated[list[str], NOISE] = Field(
+        ["1"], description="the label noise's standard deviation. Single-index model only"
+    )
+    seeds: Seeds = Field([0], description="a count (3 means seeds 0, 1 and 2), or a list of seeds")
+    methods: Annotated[dict[str, list[Any]], BeforeValidator(_methods)] = Field(
+        description="method names, each with its keys, or with a list of such entries"
+    )
+    figure: Annotated[str | None, BeforeValidator(lambda word: match(word, FIGURES))] = Field(
+        None,
+        description=f"{', '.join(f'`{kind}`' for kind in FIGURES)}. By default `scaling` for a "
+        "ladder, `trajectories` for SGD at one d, and `grid` otherwise",
+    )
+    caption: str = Field("", description="plain text for the report")
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> "Experiment":
+        if SINGLE_INDEX not in self.model:
+            for key in {"link", "noise"} & self.model_fields_set:
+                raise KeyedError(key, f"tensor_pca takes no {key}")
+        if self.model != [SINGLE_INDEX] or "hermite" in self.link:
+            if self.k is None:
+                raise KeyedError("k", "this key is required for tensors and Hermite links")
+        elif self.k is not None:
+            for name in self.link:
+                if self.k != [str(order := links.get(name).information_exponent)]:
+                    raise KeyedError("k", f"the link {name} fixes k = {order}; leave k out")
+        for name in self.methods:
+            models = METHODS.get(name, OWN_METHOD).models
+            for model in set(self.model) - set(models):
+                raise KeyedError(f"methods.{name}", f"applies to {models[0]} only, not to {model}")
+        return self
+
+
+class Claims(Section):
+    """Tests of the paper's claims. `claims: {}` runs them all."""
+
+    studies: Annotated[list[str], Values("word", tuple(STUDIES))] = Field(
+        list(STUDIES), description="the studies to run"
+    )
+    seed: Annotated[int, Number("whole", least=0)] = Field(0, description="the seed of them all")
+    effort: Annotated[float, Number("positive")] = Field(
+        1, description="a factor on the simulation work; more of it narrows the errors"
+    )
+    prefix: Annotated[str, BeforeValidator(safe_name)] = Field(
+        "claim", description="the figures are named `<prefix>_<study>`"
+    )
+
+
+class Limits(Section):
+    """A config past one of these is refused before any job starts."""
+
+    jobs: Annotated[int, Number("whole")] = Field(500_000, description="runs in the whole grid")
+    memory_gb: Annotated[float, Number("positive")] = Field(256, description="of one job")
+    hours: Annotated[float, Number("positive")] = Field(1000, description="of one job")
+    disk_gb: Annotated[float, Number("positive")] = Field(2000, description="of all results")
+
+
+class Storage(Section):
+    """What is kept on disk."""
+
+    data_mb: Annotated[float, Number("non-negative")] = Field(
+        16, description="a larger data set is stored as a recipe, and drawn again by each job"
+    )
+    save_seconds: Annotated[float, Number("non-negative")] = Field(
+        30, description="how often a long run saves the state that it can resume from"
+    )
+
+
+def _experiments(value: Any) -> dict[str, Experiment]:
+    if not isinstance(value, Mapping):
+        raise ValueError("expected experiment names, each with its keys")
+    experiments: dict[str, Experiment] = {}
+    for key, content in value.items():
+        name = safe_name(key)
+        if name.lower() in map(str.lower, experiments):
+            raise KeyedError(name, "this name is repeated, in another letter case")
+        with within(name):
+            experiments[name] = Experiment.model_validate(content or {})
+    return experiments
+
+
+class Config(Section):
+    """The top level."""
+
+    experiments: Annotated[dict[str, Experiment], BeforeValidator(_experiments)] = Field(
+        {}, description="experiments by name; the name is that of the tables and the figure"
+    )
+    claims: Annotated[Claims | None, BeforeValidator(lambda value: value or {})] = Field(
+        None, description="test the paper's claims"
+    )
+    limits: Limits = Field(Limits(), description="guards against a slip of the keyboard")
+    storage: Storage = Field(Storage(), description="what is kept on disk")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "Config":
+        if not self.experiments and self.claims is None:
+            raise KeyedError("experiments", "give at least one experiment")
+        if self.claims is not None:
+            taken = {f"{self.claims.prefix}_{study}" for study in self.claims.studies}
+            for name in taken & set(self.experiments):
+                raise KeyedError(f"experiments.{name}", "a claim's figure has this name")
+        return self
+
+
+def validate(content: Mapping[str, Any]) -> Config:
+    """Return the checked config, or raise a ConfigError that names the key and the cause."""
+    try:
+        return Config.model_validate(content)
+    except ValidationError as error:
+        path, cause = _first_mistake(error)
+        raise ConfigError(f"{'.'.join(path)}: {cause}") from None
+
+
+def load(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read and check config files. Later files, and then `overrides`, are laid over earlier."""
+    content: dict[str, Any] = {}
+    for path in paths:
+        content = reading.merge(content, reading.read(Path(path)))
+    return validate(reading.merge(content, overrides or {}))

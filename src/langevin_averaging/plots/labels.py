@@ -1,0 +1,136 @@
+"""Which curves a figure shows, and what it calls them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.curves import CASE, VARIANT
+from ..analysis.metrics import EQUATOR_BAND
+from . import style
+
+# Gives one of an experiment's tables by its name.
+Reader = Callable[[str], pd.DataFrame]
+
+STATUSES = {"left_equator": "left the equator", "stuck": "stuck", "diverged": "diverged"}
+_METHODS = {
+    "langevin": "Algorithm 1",
+    "sgd": "SGD",
+    "limit": "closed-form limit†",
+    "warm_start": "warm start (Corollary 1)",
+    "online_sgd": "online SGD",
+    "smoothed_sgd": "smoothed SGD",
+    "amp": "AMP",
+}
+_ESTIMATORS = {
+    "first_order": "first order",
+    "second_order": "second order",
+    "last": "last iterate",
+    "drift_average": "drift average†",
+    "auto": "auto†",
+}
+
+
+def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
+    """Keep the estimators that the config picked, or `defaults` where it left them all in."""
+    groups = rows.groupby(["method", "setting"])["estimator"]
+    everything = groups.transform(lambda names: {"first_order", "auto", "last"} <= set(names))
+    return rows[~everything.astype(bool) | rows["estimator"].isin(defaults)]
+
+
+def groups(rows: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Group in the config's order. A tensor's link is null, and is a key like any other."""
+    return iter(rows.groupby(keys, dropna=False, sort=False))
+
+
+def cases(rows: pd.DataFrame, *more: str) -> list[tuple[str, pd.DataFrame]]:
+    """Split into panels by model, link, k and any of d and n, each with its title."""
+    panels = []
+    for (_, link, k, *others), part in groups(rows.sort_index(), [*CASE, *more]):
+        name = f"$h_{{{k}}}$" if pd.notna(link) and link == "hermite" else _short(f"{link}")
+        title = f"tensor PCA, k = {k}" if pd.isna(link) else f"single-index, {name}"
+        sizes = [_size(key, value) for key, value in zip(more, others, strict=True)]
+        panels.append(
+            (title + ("\n" if len(sizes) > 1 else ", ") * bool(sizes) + ", ".join(sizes), part)
+        )
+    return panels
+
+
+def variant_names(rows: pd.DataFrame, with_estimator: bool = True) -> dict[tuple[str, ...], str]:
+    """Name each method, setting and estimator by what tells it from the others in `rows`."""
+    keys = VARIANT if with_estimator else VARIANT[:2]
+    variants = list(dict.fromkeys(rows[keys].itertuples(index=False, name=None)))
+    names = {}
+    for method, setting, *estimator in variants:
+        siblings = [set(parameters(other[1])) for other in variants if other[0] == method]
+        common = {part for part in set.intersection(*siblings) if not part.startswith("start=")}
+        words = [pretty(part) for part in parameters(setting) if part not in common]
+        words += [_ESTIMATORS[name] for name in estimator if name in _ESTIMATORS]
+        if not words or any(other[0] != method for other in variants) or len(siblings) == 1:
+            words.insert(0, _METHODS.get(method, method.replace("_", " ")))
+        elif estimator and len({other[1] for other in variants}) == 1:
+            words.insert(0, _METHODS.get(method, method))
+        names[method, setting, *estimator] = _short(", ".join(words), 90)
+    return names
+
+
+def parameters(setting: str) -> list[str]:
+    """Split a setting into its name=value parts. A formula may hold commas of its own."""
+    parts: list[str] = []
+    for piece in setting.split(", "):
+        if "=" in piece or not parts:
+            parts.append(piece)
+        else:
+            parts[-1] += f", {piece}"
+    return [] if setting == "default" else parts
+
+
+def pretty(part: str) -> str:
+    name, _, value = part.partition("=")
+    if name == "start":
+        return {"theory": "start at m = 1/√d", "random": "random start"}.get(value, part)
+    if name == "sampling":
+        return {"fresh": "fresh data", "sign_control": "sign control"}.get(value, part)
+    name = {"eps": "ε", "lr": "η", "batch_size": "batch"}.get(name, name)
+    return f"{name} = {value.replace(' * ', '·')}"
+
+
+def flags(rows: pd.DataFrame) -> str:
+    """Say how many of these runs were not `ok`, and why."""
+    runs = rows.drop_duplicates(["seed", "d", "n"])["status"]
+    counts = [(int((runs == status).sum()), words) for status, words in STATUSES.items()]
+    return ", ".join(
+        words if count == len(runs) else f"{count} of {len(runs)} {words}"
+        for count, words in counts
+        if count
+    )
+
+
+def equator(rows: pd.DataFrame) -> tuple[float, str]:
+    """Return the band within which rms overlap counts as the equator, times √d, and its label."""
+    band = EQUATOR_BAND["sgd" if (rows["method"] == "sgd").any() else "langevin"]
+    return band, f"equator, |m| < {band:g}/√d"
+
+
+def shade_equator(axes: Any, rows: pd.DataFrame, signed: bool) -> None:
+    band, label = equator(rows)
+    band /= rows["d"].iloc[0] ** 0.5
+    axes.axhspan(-band if signed else 0, band, color=style.EQUATOR, zorder=0, label=label)
+
+
+def footnote(figure: Any) -> None:
+    labels = [label for axes in figure.axes for label in axes.get_legend_handles_labels()[1]]
+    ticks = [tick.get_text() for axes in figure.axes for tick in axes.get_yticklabels(minor=False)]
+    if any("†" in label for label in labels + ticks):
+        figure.axes[-1].plot([], [], " ", label="† beyond the paper")
+
+
+def _size(key: str, value: Any) -> str:
+    if key == "n_formula":
+        return "n = " + _short(value.replace(" * ", "·"))
+    return f"{key} = {value:,}"
+
+
+def _short(text: str, longest: int = 36) -> str:
+    """Keep users' text short, and out of Matplotlib's mathematics."""
+    return (text if len(text) <= longest else text[: longest - 1] + "…").replace("$", r"\$")

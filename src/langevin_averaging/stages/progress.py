@@ -1,0 +1,82 @@
+"""Progress reports, and the side file from which a killed run resumes."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..pipeline.errors import CacheError
+from ..pipeline.storage import load_arrays, save_arrays
+
+Arrays = dict[str, Any]
+_REPORT_SECONDS = 15
+
+logger = logging.getLogger(__name__)
+
+
+class Progress:
+    """Works through a job's parts, one for each n, and is the journal of the current one.
+
+    The state is in a side file because Snakemake deletes a failed job's outputs.
+    """
+
+    def __init__(self, spec: dict[str, Any], output: str, sizes: list[int]) -> None:
+        self._spec, self._output, self._sizes = spec, output, sizes
+        self._side_file = Path(f"{output}.resume")
+        self._save_seconds = float(os.environ.get("LANGEVIN_AVERAGING_SAVE_SECONDS", 30))
+        self._saved_at = self._reported_at = self._part_started = time.perf_counter()
+        self._parts: list[Arrays] = []
+        self._state: Arrays = {}
+        self._load()
+
+    def complete(self, compute: Callable[[int], Arrays]) -> None:
+        """Compute each part that is missing, and write them all, stacked on a first axis."""
+        for n in self._sizes[len(self._parts) :]:
+            self._parts.append(compute(n))
+            self._state, self._part_started = {}, time.perf_counter()
+            if len(self._parts) < len(self._sizes):
+                self.record(0, dict)
+        arrays = {name: np.stack([part[name] for part in self._parts]) for name in self._parts[0]}
+        save_arrays(self._output, {"n": np.array(self._sizes, float), **arrays}, self._spec)
+        self._side_file.unlink(missing_ok=True)
+
+    def start_clock(self) -> None:
+        """Time the current part from here, so that drawing its data does not count."""
+        self._part_started = time.perf_counter() - float(self._state.get("seconds", 0))
+
+    def seconds(self) -> float:
+        return time.perf_counter() - self._part_started
+
+    def restore(self) -> Arrays | None:
+        return self._state or None
+
+    def record(self, fraction: float, state: Callable[[], Arrays]) -> None:
+        now = time.perf_counter()
+        if now - self._reported_at > _REPORT_SECONDS:
+            done = (len(self._parts) + fraction) / len(self._sizes)
+            logger.info(f"{done:4.0%} of {self._output}")
+            self._reported_at = now
+        if now - self._saved_at >= self._save_seconds:
+            current = state()
+            parts = [*self._parts, current and current | {"seconds": self.seconds()}]
+            flat = {f"{i}/{name}": part[name] for i, part in enumerate(parts) for name in part}
+            save_arrays(self._side_file, flat, {"spec": self._spec, "parts": len(self._parts)})
+            self._saved_at = time.perf_counter()
+
+    def _load(self) -> None:
+        try:
+            flat, header = load_arrays(self._side_file)
+        except (FileNotFoundError, CacheError):
+            return
+        if header["spec"] != self._spec:  # other code or parameters wrote it
+            return
+        parts: list[Arrays] = [{} for _ in range(header["parts"] + 1)]
+        for key, array in flat.items():
+            index, name = key.split("/")
+            parts[int(index)][name] = array
+        *self._parts, self._state = parts
+        logger.info(f"Resuming {self._output} from its last checkpoint")

@@ -1,0 +1,71 @@
+"""The report's front page: claims, exponents, run times, versions and the config."""
+
+import platform
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from ..pipeline import markup, paths
+from ..pipeline.storage import atomic, load_table
+
+_PACKAGES = (
+    "langevin-averaging",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "scipy",
+    "snakemake",
+)
+_INTRODUCTION = """\
+A reproduction of Wei, Damian and Lee, *Improved high-dimensional estimation with Langevin dynamics
+and stochastic weight averaging* (ICLR 2026, arXiv 2603.06028). The figures, with their captions,
+are under **Results** in the menu, and each job's run time is under **Statistics**."""
+_CLAIM_COLUMNS = ["claim", "setting", "regime", "test", "predicted", "measured", "tolerance"]
+_EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
+
+
+def main(spec: dict[str, Any], output: str) -> None:
+    sections = {}
+    if spec["claims"]:
+        claims = load_table(paths.CLAIMS).to_pandas()
+        sections["Claims"] = _table(claims[["verdict", *_CLAIM_COLUMNS]])
+    exponents = load_table(paths.ALL_EXPONENTS).to_pandas()
+    if len(exponents):
+        numbers = ["exponent", "low", "high", "theory", "d_min", "d_max", "censored_dimensions"]
+        shown = exponents[[*_EXPONENT_COLUMNS, *numbers]]
+        sections["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
+    metrics = load_table(paths.ALL_METRICS).to_pandas()
+    if len(metrics):
+        sections["Runs and their times"] = _table(_run_times(metrics))
+    versions = [("Python", platform.python_version()), *((p, version(p)) for p in _PACKAGES)]
+    sections["Versions"] = markup.table(["package", "version"], versions)
+    config = yaml.safe_dump(
+        spec["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
+    sections["Config"] = markup.code_block(config)
+    parts = [f"{title}\n{'=' * len(title)}\n\n{body}" for title, body in sections.items()]
+    with atomic(output) as file:
+        file.write("\n\n".join([_INTRODUCTION, *parts, ""]).encode())
+
+
+def _run_times(metrics: pd.DataFrame) -> pd.DataFrame:
+    runs = metrics.drop_duplicates([*_EXPONENT_COLUMNS[:-1], "d", "n", "seed"])
+    groups = runs.groupby(["experiment", "method"], sort=False)
+    statuses = groups["status"].value_counts().unstack(fill_value=0).rename(columns=_spaced)
+    return groups["seconds"].agg(runs="size", seconds="sum").join(statuses).reset_index()
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _table(frame: pd.DataFrame) -> str:
+    def cell(value: Any) -> str:
+        return "" if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else str(value)
+
+    rows = [list(map(cell, row)) for row in frame.itertuples(index=False)]
+    return markup.table(list(frame.columns), rows)
