@@ -66,10 +66,11 @@ def test_thinned_kernels_keep_every_jth_iterate_and_sum_all(batch_size, stride):
     path = sgd_path(theta, problem.X, problem.y, problem.link.derivative, 0.05, batches)
     total, kept = np.zeros(D), np.empty(path[:-1:stride].shape, np.float32)
     data = (problem.X, problem.y, batches.ravel(), *slope_table(problem.link, 8))
+    scratch = np.zeros((2, D + 16), np.float32)
     if batch_size == 1:
-        sgd_kernels.single_samples(*data, 0.05, stride, theta, total, kept)
+        sgd_kernels.single_samples(*data, 0.05, stride, theta, total, kept, scratch)
     else:
-        sgd_kernels.batches(*data, 0.05, stride, theta, total, kept, batch_size)
+        sgd_kernels.batches(*data, 0.05, stride, theta, total, kept, scratch, batch_size)
     assert_allclose(kept, path[:-1:stride], atol=1e-4)
     assert_allclose(total / STEPS, path[:-1].mean(axis=0), atol=1e-4)
     assert_allclose(theta, path[-1], atol=1e-4)

@@ -7,7 +7,7 @@ the plain one, which never looks at m.
 
 import numpy as np
 
-from ..dynamics.compiler import inline, kernel
+from ..dynamics.compiler import bare_kernel, inline, kernel
 from ..dynamics.primitives import slope_at
 
 
@@ -58,7 +58,7 @@ def smoothed_slope(
     return total * shrink
 
 
-@kernel
+@bare_kernel
 def single_index_steps(
     inputs: np.ndarray,
     labels: np.ndarray,

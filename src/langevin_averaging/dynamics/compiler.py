@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning, to show divergence.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 # Numba's cache notices edits to a kernel's own file only, so the files that kernels share are
 # made part of its name.
 _SHARED = b"".join(
-    Path(__file__).with_name(name).read_bytes() for name in ("compiler.py", "primitives.py")
+    Path(__file__).with_name(name).read_bytes()
+    for name in ("compiler.py", "lanes.py", "primitives.py", "drift_kernels.py")
 )
 _REVISION = hashlib.sha256(_SHARED).hexdigest()[:8]
 
@@ -23,10 +25,28 @@ def kernel(function: Callable[..., Any]) -> Any:
     Call a kernel with one signature only. Jobs that compile at once then write equal entries
     under equal names, each by an atomic rename, and cannot mix up each other's cache index.
     """
+    return _cached(function)
+
+
+def bare_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that allocates nothing, without counting references to its arrays.
+
+    The counts are atomic operations, and in a short loop they cost more than the arithmetic.
+    """
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
     function.__qualname__ += f"_{_REVISION}"
-    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    options |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    return numba.njit(**options)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile into each calling kernel."""
     return numba.njit(inline="always", fastmath=_FAST_MATH, error_model="numpy")(function)
+
+
+def as_float32(array: np.ndarray) -> np.ndarray:
+    """Return the one array type that kernels are compiled for, copying only if need be."""
+    return np.require(array, np.float32, ["C", "W", "A", "E"])

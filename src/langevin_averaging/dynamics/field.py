@@ -8,9 +8,8 @@ from ..links.table import slope_table
 from ..models.problem import Problem
 from ..models.single_index import SingleIndex
 from ..models.tensor_pca import TensorPCA
-from . import langevin_kernels, monomials, work
-
-_BLOCK = 384  # monomials for each matrix product: their values for all chains stay in the cache
+from . import drift_kernels, monomials, work
+from .compiler import as_float32
 
 
 class Field:
@@ -42,15 +41,10 @@ class Field:
         for start in range(0, len(theta), 256):
             points = as_float32(theta[start : start + 256].T)
             out = np.empty_like(points)
-            space = langevin_kernels.workspace(self.arrays, *points.shape)
-            langevin_kernels.drift(self.arrays, points, out, space)
+            space = drift_kernels.workspace(self.arrays, *points.shape)
+            drift_kernels.drift(self.arrays, points, out, space)
             result[start : start + 256] = out.T
         return result
-
-
-def as_float32(array: np.ndarray) -> np.ndarray:
-    """Return the one array type that kernels are compiled for, copying only if need be."""
-    return np.require(array, np.float32, ["C", "W", "A", "E"])
 
 
 def _pack_tensor(problem: TensorPCA) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -73,16 +67,15 @@ def _pack_moments(problem: SingleIndex) -> tuple[np.ndarray, np.ndarray, np.ndar
     pairs = _in_blocks(pairs)
     moments = np.zeros((len(pairs), problem.d, pairs.shape[1]))
     for start in range(0, problem.n, 256):
-        points = as_float32(problem.X[start : start + 256].T)
-        weighted = as_float32(points * problem.y[start : start + 256])
-        langevin_kernels.add_moments(points, weighted, table_pairs, pairs, moments)
+        X, y = (as_float32(array[start : start + 256]) for array in (problem.X, problem.y))
+        drift_kernels.add_moments(X, y, table_pairs, pairs, moments)
     moments *= _in_blocks(factors / problem.n)[:, None]
     return as_float32(moments), table_pairs, pairs
 
 
 def _in_blocks(rows: np.ndarray) -> np.ndarray:
     """Cut (count, …) into equal blocks (blocks, size, …), padded with zeros."""
-    blocks = math.ceil(len(rows) / _BLOCK)
+    blocks = math.ceil(len(rows) / drift_kernels.BLOCK)
     size = math.ceil(len(rows) / blocks)
     padded = np.zeros((blocks * size, *rows.shape[1:]), rows.dtype)
     padded[: len(rows)] = rows

@@ -17,8 +17,9 @@ from ..models.problem import Problem, require
 from ..models.single_index import SingleIndex
 from ..streams import stream
 from . import langevin_kernels, work
+from .compiler import as_float32
 from .defaults import Probe
-from .field import Field, as_float32
+from .field import Field
 from .run import Run, StepSizeWarning
 from .simulation import Journal, Simulation, State, one_thread
 from .sticking import nearest_samples

@@ -12,7 +12,8 @@ from ..models.sampler import Sampler
 from ..models.single_index import SingleIndex
 from ..streams import stream
 from . import sgd_kernels
-from .field import as_float32
+from .compiler import as_float32
+from .lanes import WIDTH
 from .run import Run
 from .simulation import Journal, Simulation, State
 from .sticking import nearest_samples
@@ -109,7 +110,8 @@ class _Descent(Simulation):
         kept = self.kept[: math.ceil(steps / stride)]
         samples = self.source(self.rng, steps * self.batch_size)
         arguments = (*samples, *self.table, self.lr, stride)
-        outputs = (self.state["theta"], self.state["mean"], kept)
+        scratch = np.zeros((2, kept.shape[1] + WIDTH), np.float32)
+        outputs = (self.state["theta"], self.state["mean"], kept, scratch)
         if self.batch_size == 1:
             sgd_kernels.single_samples(*arguments, *outputs)
         else:

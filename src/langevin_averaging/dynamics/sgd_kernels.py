@@ -1,8 +1,12 @@
 """Compiled loops of minibatch SGD. θ is float32; its running sum is float64."""
 
+from typing import Any
+
 import numpy as np
 
-from .compiler import inline, kernel
+from . import lanes
+from .compiler import bare_kernel, inline
+from .lanes import WIDTH
 from .primitives import prefetch, slope_at
 
 _LOOK_AHEAD = 8  # samples between asking memory for a row and using it
@@ -19,7 +23,7 @@ def _request(X: np.ndarray, y: np.ndarray, order: np.ndarray, position: int) -> 
     prefetch(np.int64(y.ctypes.data) + 4 * sample)
 
 
-@kernel
+@bare_kernel
 def single_samples(
     X: np.ndarray,
     y: np.ndarray,
@@ -31,18 +35,21 @@ def single_samples(
     theta: np.ndarray,
     total: np.ndarray,
     kept: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """Take one step for each sample in `order`.
 
     `total` gains the iterate that each step starts from, and `kept` every `stride`-th of them.
     One pass updates θ, sums it, and finds its norm and its product with the next sample, so θ
-    is normalised one step late, by `shrink`.
+    is normalised one step late, by `shrink`. `scratch` is zeros (2, d + 16).
     """
     d, steps = len(theta), len(order)
+    whole = d - d % WIDTH  # the entries of a sample that fill whole sets of lanes
     rate, one = np.float32(lr), np.float32(1.0)
-    partial = np.zeros(d, np.float32)
+    current, partial = scratch[0], scratch[1]
     shrink, index = one, np.float32(0.0)
     for i in range(d):
+        current[i] = theta[i]
         index += theta[i] * X[order[0], i]
     row, wait = 0, 0
     for start in range(0, steps, _FLUSH):
@@ -50,30 +57,41 @@ def single_samples(
             _request(X, y, order, step)
             if wait == 0:
                 for i in range(d):
-                    kept[row, i] = theta[i] * shrink
+                    kept[row, i] = current[i] * shrink
                 row, wait = row + 1, stride
             wait -= 1
-            sample, following = order[step], order[min(step + 1, steps - 1)]
-            gain = rate * y[sample] * slope_at(index, slopes, radius)
-            keep = shrink * (one - gain * index)
-            square, product = np.float32(0.0), np.float32(0.0)
-            for i in range(d):
-                old = theta[i]
-                new = keep * old + gain * X[sample, i]
-                partial[i] += shrink * old
-                theta[i] = new
-                square += new * new
-                product += new * X[following, i]
-            shrink = one / np.sqrt(square)
-            index = product * shrink
+            here, after = np.intp(order[step]) * d, np.intp(order[min(step + 1, steps - 1)]) * d
+            gain = rate * y[order[step]] * slope_at(index, slopes, radius)
+            factors = (shrink, shrink * (one - gain * index), gain)
+            x = lanes.load_first(X, here + whole, d - whole)
+            new = _update(current, partial, whole, x, factors)
+            square = lanes.multiply(new, new)
+            product = lanes.multiply(new, lanes.load_first(X, after + whole, d - whole))
+            for at in range(0, whole, WIDTH):
+                new = _update(current, partial, at, lanes.load(X, here + at), factors)
+                square = lanes.multiply_add(new, new, square)
+                product = lanes.multiply_add(new, lanes.load(X, after + at), product)
+            shrink = one / np.sqrt(lanes.total(square))
+            index = lanes.total(product) * shrink
         for i in range(d):
             total[i] += partial[i]
             partial[i] = 0.0
     for i in range(d):
-        theta[i] *= shrink
+        theta[i] = current[i] * shrink
 
 
-@kernel
+@inline
+def _update(current: np.ndarray, partial: np.ndarray, at: int, x: Any, factors: Any) -> Any:
+    """Sum one set of lanes of θ, move it towards x, and return it."""
+    shrink, keep, gain = factors
+    old = lanes.load(current, at)
+    lanes.store(partial, at, lanes.multiply_add(lanes.spread(shrink), old, lanes.load(partial, at)))
+    new = lanes.multiply_add(lanes.spread(keep), old, lanes.multiply(lanes.spread(gain), x))
+    lanes.store(current, at, new)
+    return new
+
+
+@bare_kernel
 def batches(
     X: np.ndarray,
     y: np.ndarray,
@@ -85,12 +103,13 @@ def batches(
     theta: np.ndarray,
     total: np.ndarray,
     kept: np.ndarray,
+    scratch: np.ndarray,
     batch_size: int,
 ) -> None:
     """As `single_samples`, with each step the mean gradient of `batch_size` samples."""
     d = len(theta)
     rate = np.float32(lr / batch_size)
-    moved = np.empty(d, np.float32)
+    moved = scratch[0]
     for step in range(len(order) // batch_size):
         for i in range(d):
             total[i] += theta[i]

@@ -19,7 +19,7 @@ def packed_entries(d: int, link: Link) -> float:
 
 def pass_flops(d: int, n: int, link: Link) -> float:
     """Return the cost of one pass over the data, with the link counted at what it takes."""
-    return n * (4 * d + (120 if link.polynomial is None else 40))
+    return n * (4 * d + (60 if link.polynomial is None else 20))
 
 
 def prefers_moments(d: int, n: int, link: Link, evaluations: float) -> bool:
@@ -31,8 +31,8 @@ def prefers_moments(d: int, n: int, link: Link, evaluations: float) -> bool:
 
 
 def packed_flops(d: int, entries: float) -> float:
-    """Return the cost of one packed evaluation; forming a monomial takes about 20 flops' time."""
-    return entries * (2 + 20 / d)
+    """Return the cost of one packed evaluation; forming a monomial takes about 10 flops' time."""
+    return entries * (2 + 10 / d)
 
 
 def probe_size(d: int, k: int) -> int:

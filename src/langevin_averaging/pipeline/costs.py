@@ -11,7 +11,7 @@ from ..dynamics import monomials, work
 from .cells import Call, Cell, Data
 
 MB = 1e6
-_FLOPS = 5e10
+_FLOPS = 7e10
 _NORMAL = 11e-9  # seconds to draw a number, and use it once
 # Start-up seconds and bytes of a job, by what it imports. A first Numba job also compiles.
 _NUMPY, _TABLES, _NUMBA = (0.3, 120 * MB), (1.0, 400 * MB), (1.0, 550 * MB)

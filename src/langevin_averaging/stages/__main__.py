@@ -1,6 +1,7 @@
 """Run one job: python -m langevin_averaging.stages SPEC LOG OUTPUT..."""
 
 import errno
+import gc
 import json
 import logging
 import os
@@ -17,6 +18,7 @@ _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "ARROW_IO")
 def main(spec_text: str, log: str, *outputs: str) -> int:
     # Every rule declares one thread. Snakemake does not tell Numba, nor a job run by hand.
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in _THREAD_VARIABLES})
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     spec, started = json.loads(spec_text), time.perf_counter()
     logger = logging.getLogger("langevin_averaging")
     logger.setLevel(logging.DEBUG)

@@ -1,0 +1,59 @@
+# `make` installs the pinned environment in .venv and runs the default workflow.
+PYTHON ?= python3
+CORES ?= all
+BIN := $(CURDIR)/.venv/bin
+SNAKEMAKE := PATH="$(BIN):$$PATH" snakemake --cores $(CORES)
+
+.PHONY: all paper quick full report docs test lint benchmark install lock
+
+all: install
+	$(SNAKEMAKE)
+
+paper: install
+	$(SNAKEMAKE) -- paper
+
+quick: install
+	$(SNAKEMAKE) --configfile configs/quick.yaml
+
+full: install
+	$(SNAKEMAKE) --configfile configs/full.yaml -d full
+
+report: all
+	$(SNAKEMAKE) --report report.html
+
+# Rewrites the generated tables in README.md and docs/ from the results that are present.
+docs: install
+	"$(BIN)/python" -m docs.generate
+
+test: install
+	"$(BIN)/pytest" -n 2
+
+lint: install
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	$(SNAKEMAKE) --lint
+
+benchmark: .venv-benchmark/installed
+	.venv-benchmark/bin/python -m benchmarks
+
+install: .venv/installed
+
+define environment
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -r requirements.lock $(1)
+	$(@D)/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	$(@D)/bin/python -m compileall -q src
+	touch $@
+endef
+
+.venv/installed: requirements.lock pyproject.toml
+	$(call environment)
+
+.venv-benchmark/installed: requirements.lock pyproject.toml benchmarks/requirements.txt
+	$(call environment,-r benchmarks/requirements.txt)
+
+lock:
+	uv pip compile --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml -o requirements.lock

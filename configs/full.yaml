@@ -1,0 +1,192 @@
+# Wider d and more seeds: the numbers in docs/. `make full` runs it in the folder full/.
+experiments:
+  # The exponent d^⌈k/2⌉, from the closed form, which reaches the largest d.
+  scaling_limit:
+    caption: The closed form that Algorithm 1 converges to, over wide ranges of d.
+    model: single_index
+    k: [2, 3, 4, 5]
+    d: [16, 32, 64, 128, 256]
+    n: {from: 0.1 * d^ceil(k/2), to: 20 * d^ceil(k/2), points: 10}
+    seeds: 24
+    methods:
+      limit:
+        - {k: 2}
+        - {k: 3, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
+        - {k: 4, d: [32, 48, 64, 96, 128, 192], n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
+        - {k: 5, d: [8, 16, 32, 64], n: {from: 0.04 * d^3, to: 2.5 * d^3, points: 8}}
+
+  scaling_limit_tensor:
+    caption: The closed form that Algorithm 1 converges to, over wide ranges of d.
+    model: tensor_pca
+    k: [3, 4]
+    d: [16, 32, 64, 128]
+    n: {from: 0.04 * d^2, to: 1.5 * d^2, points: 8}
+    seeds: 24
+    methods:
+      limit:
+        - {k: 3}
+        - {k: 4, d: [16, 24, 32, 48, 64]}
+
+  # Real runs beside the closed form, on the same data and rungs.
+  scaling_algorithm1:
+    caption: Algorithm 1 at its default ε and T, beyond the proved range, beside its limit.
+    model: single_index
+    k: [2, 3, 4, 5]
+    d: 8
+    n: d
+    seeds: 12
+    methods:
+      langevin:
+        - {<<: &k2 {k: 2, d: [12, 16, 32, 64], n: {from: d, to: 16 * d, points: 5}}, tolerance: 0.03}
+        - {<<: &k3 {k: 3, d: [12, 16, 24, 32, 48], n: {from: 0.3 * d^2, to: 4.8 * d^2, points: 5}}, tolerance: 0.05}
+        - {<<: &k4 {k: 4, d: [8, 12, 16, 24, 32], n: {from: 0.75 * d^2, to: 12 * d^2, points: 5}}, tolerance: 0.05}
+        - {<<: &k5 {k: 5, d: [6, 8, 12, 16], n: {from: 0.15 * d^3, to: 2.4 * d^3, points: 5}}, tolerance: 0.1}
+      limit: [*k2, *k3, *k4, *k5]
+
+  scaling_algorithm1_tensor:
+    caption: Algorithm 1 at its default ε and T, beyond the proved range, beside its limit.
+    model: tensor_pca
+    k: [3, 4]
+    d: 8
+    n: {from: 0.07 * d^2, to: 1.12 * d^2, points: 5}
+    seeds: 12
+    methods:
+      langevin:
+        - {<<: &t3 {k: 3, d: [12, 16, 32, 64]}, tolerance: 0.05}
+        - {<<: &t4 {k: 4, d: [12, 16, 24, 40]}, tolerance: 0.05}
+      limit: [*t3, *t4]
+
+  scaling_online:
+    caption: >
+      Online SGD, from the theory's start and from a random one, beside the limit and Corollary 1
+      over the same d.
+    model: single_index
+    k: [3, 4]
+    d: 8
+    n: d
+    seeds: 24
+    methods:
+      limit:
+        - {<<: &online3 {k: 3, d: [16, 24, 32, 48, 64, 96]}, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
+        - {<<: &online4 {k: 4, d: [32, 48, 64, 96, 128]}, n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
+      online_sgd:
+        - {<<: *online3, start: [theory, random], n: {from: d^2, to: 64 * d^2, points: 9}}
+        - {<<: *online4, start: [theory, random], n: {from: 0.4 * d^3, to: 10 * d^3, points: 7}}
+      warm_start: {<<: *online3, seeds: 12, n: {from: 2.5 * d^1.5, to: 12.5 * d^1.5, points: 4}}
+
+  scaling_bounded_link:
+    caption: >
+      t²·exp(−t²) is bounded, and its information and generative exponents are both 4, as the paper
+      assumes. The Hermite links meet neither assumption.
+    model: single_index
+    link: square_gaussian
+    d: [8, 12, 16, 24, 32, 48, 64]
+    n: {from: d^2, to: 128 * d^2, points: 8}
+    seeds: 12
+    methods:
+      limit:
+      label_transform:
+      langevin: {tolerance: 0.1, d: [8, 12, 16], n: {from: 2 * d^2, to: 32 * d^2, points: 5}}
+
+  scaling_methods_tensor:
+    caption: Every method for tensor PCA, on the same data.
+    model: tensor_pca
+    k: [3, 4]
+    d: [12, 16, 24, 32, 48]
+    n: {from: 0.1 * d^1.5, to: 4 * d^(k - 1), points: 14}
+    seeds: 12
+    methods:
+      partial_trace:
+      unfolding:
+      homotopy:
+      averaged_gradient:
+      power_iteration:
+      amp:
+      online_sgd:
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32]}
+
+  scaling_methods:
+    caption: Every method for the single-index model, on the same data.
+    model: single_index
+    k: [3, 4]
+    d: [12, 16, 24, 32, 48]
+    n: {from: d, to: 20 * d^((k + 1)/2), points: 14}
+    seeds: 12
+    methods:
+      partial_trace:
+      averaged_gradient:
+      label_transform:
+      smoothed_sgd:
+      online_sgd:
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32]}
+
+  default_settings:
+    caption: Algorithm 1 with every argument at its default, beside its limit on the same data.
+    model: [single_index, tensor_pca]
+    k: [1, 2, 3, 4]
+    d: [16, 24, 32]
+    n: 10 * d^ceil(k/2)
+    seeds: 5
+    methods: [langevin, limit]
+
+  unknown_parity:
+    caption: The estimator that is not told k, beside the one that is.
+    model: [single_index, tensor_pca]
+    k: [1, 2, 3, 4, 5]
+    d: 16
+    n: 10 * d^ceil(k/2)
+    seeds: 5
+    methods:
+      langevin: {estimators: [average, auto]}
+
+  eps_and_time_tensor:
+    caption: Which ε and T? Algorithm 1 on tensor PCA, with 64 chains.
+    model: tensor_pca
+    k: [3, 4]
+    d: 24
+    n: 10 * d^2
+    seeds: 3
+    methods:
+      langevin:
+        - {eps: [0.025 * d, 0.05 * d, 0.1 * d, 0.2 * d, 0.4 * d, 0.8 * d], T: 500}
+        - {}
+    figure: map
+
+  rates_and_batches:
+    caption: Which learning rate? Several batch sizes, fixed and fresh data, and the sign control.
+    model: single_index
+    k: [3, 4, 5]
+    d: 32
+    n: 10 * d^ceil(k/2)
+    seeds: 3
+    methods:
+      sgd:
+        - {lr: &rates [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], steps: 3e6, batch_size: [1, 4, 16]}
+        - {lr: *rates, steps: 3e6, sampling: [fresh, sign_control]}
+    figure: rates
+
+  few_samples:
+    caption: >
+      A large rate on only 30·d samples, beside the sign control, the Langevin limit and an
+      explicit transformation of the labels.
+    model: single_index
+    k: [3, 4, 5]
+    d: [50, 100, 200, 400]
+    n: 30 * d
+    seeds: 5
+    methods:
+      sgd: {lr: 0.3, steps: 1e6, sampling: [fixed, sign_control], estimators: average}
+      limit:
+      label_transform:
+
+  paper_rates_control:
+    caption: The sign control at the sizes of the paper's figures, and at our rates for them.
+    model: single_index
+    k: [4, 5]
+    d: 100
+    n: 10 * d^ceil(k/2)
+    methods:
+      sgd:
+        - {k: 4, lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7, sampling: sign_control}
+        - {k: 5, lr: [0.001, 0.003, 0.01], steps: 1e8, sampling: sign_control}
+    figure: rates
