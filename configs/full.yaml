@@ -103,22 +103,22 @@ experiments:
       power_iteration:
       amp:
       online_sgd:
-      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32]}
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32], n: {from: 0.4 * d^1.5, to: d^(k - 1), points: 7}}
 
   scaling_methods:
     caption: Every method for the single-index model, on the same data.
     model: single_index
     k: [3, 4]
     d: [12, 16, 24, 32, 48]
-    n: {from: d, to: 20 * d^((k + 1)/2), points: 14}
+    n: {from: d, to: 80 * d^((k + 1)/2), points: 16}
     seeds: 12
     methods:
       partial_trace:
-      averaged_gradient:
+      averaged_gradient: {n: {from: 0.25 * d^2, to: 16 * d^2, points: 7}}
       label_transform:
       smoothed_sgd:
       online_sgd:
-      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32]}
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [8, 12, 16, 24], n: {from: d^2, to: 16 * d^2, points: 5}}
 
   default_settings:
     caption: Algorithm 1 with every argument at its default, beside its limit on the same data.
@@ -190,3 +190,13 @@ experiments:
         - {k: 4, lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7, sampling: sign_control}
         - {k: 5, lr: [0.001, 0.003, 0.01], steps: 1e8, sampling: sign_control}
     figure: rates
+
+  thinning:
+    caption: Figure 2's runs, with the second moment thinned and with every iterate in it.
+    model: single_index
+    k: 4
+    d: 100
+    n: 10 * d^2
+    methods:
+      sgd: {lr: [0.003, 0.01, 0.1], steps: 1e7, thin: [1, 32], estimators: average}
+    figure: grid

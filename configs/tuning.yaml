@@ -22,5 +22,5 @@ experiments:
     n: {from: 0.3 * d^1.5, to: 4 * d^(k - 1), points: 12}
     seeds: *seeds
     methods:
-      online_sgd: {lr: [0.1 * d^(-k/2), 0.4 * d^(-k/2), 1.6 * d^(-k/2)]}
+      online_sgd: {lr: [0.1 * d^(-k/2), 0.4 * d^(-k/2), 1.6 * d^(-k/2), 6.4 * d^(-k/2)]}
       langevin: *last

@@ -14,7 +14,7 @@ _PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "profiles", "workflow")
 
 
 def project_folder() -> Path:
-    """Return the folder with the workflow: inside a wheel, or the checkout of an editable install."""
+    """Return the folder with the workflow: in a wheel, or an editable install's checkout."""
     packaged = Path(__file__).with_name("project")
     return packaged if packaged.is_dir() else Path(__file__).parents[2]
 

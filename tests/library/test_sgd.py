@@ -10,7 +10,7 @@ from langevin_averaging.dynamics import sgd_kernels
 from langevin_averaging.links.table import slope_table
 from langevin_averaging.streams import stream
 
-D, STEPS, LR = 11, 400, 0.003
+D, STEPS, LR = 37, 400, 0.003
 
 
 def check_run(run, path):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def transform(link: links.Link, noise: float) -> Transform:
         peak = log_joint.max(axis=1)
         moments = basis @ np.exp(log_joint - peak[:, None]).T
         zeta[:, rows], density[rows] = moments / moments[0], moments[0] * np.exp(peak)
-    strengths = np.trapezoid(zeta**2 * density, labels) / np.trapezoid(density, labels)
+    strengths: Any = np.trapezoid(zeta**2 * density, labels) / np.trapezoid(density, labels)
     found = np.flatnonzero(strengths[1:] > 1e-7)
     exponent = int(found[0]) + 1 if found.size else link.information_exponent
     return Transform(exponent, labels, zeta[exponent], float(strengths[exponent]))

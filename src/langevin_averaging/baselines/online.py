@@ -21,13 +21,13 @@ def online_sgd(
     """Return the iterate after n steps, each on one fresh sample.
 
     Args:
-        lr: by default c·d^(-k/2), and c/d for k = 1. c is 0.1 for the single-index model and
-            0.4 for tensors, whose gradients are less noisy.
+        lr: by default c·d^(-k/2), and c/d for k = 1. c is 0.1 for the single-index model.
+            Tensors' gradients are less noisy: c is 1.6, and 0.4 below order 3.
         start: 'theory' (overlap d^(-1/2), which the sampler supplies), 'random', or a vector.
     """
     require(sampler, Sampler, name="sampler")
     d, n = sampler.d, checks.whole("n", n)
-    scale = 0.4 if sampler.link is None else 0.1
+    scale = 0.1 if sampler.link is not None else 1.6 if sampler.k >= 3 else 0.4
     lr = scale * d ** -max(sampler.k / 2, 1) if lr is None else checks.positive("lr", lr)
     rng = stream(seed, "fresh", d)
     return descend(sampler, starting_point(sampler, start, rng), n, lr, rng)

@@ -22,6 +22,7 @@ def averaged_gradient(
     the averaged drift is `stationary_limit`'s, by Monte Carlo; for even k it vanishes, and the
     centre leaves along the direction in which it grows fastest. By default the origin gets
     enough replicas to resolve that average, and later steps, whose signal is stronger, get 256.
+    Once the centre is on the sphere, plain gradient descent finishes.
     """
     require(problem)
     d, steps = problem.d, checks.whole("steps", steps)
@@ -39,6 +40,10 @@ def averaged_gradient(
         z = _opposite_pairs(sphere.project(heading, rng.standard_normal((math.ceil(later / 2), d))))
         pull = field(radius * heading + math.sqrt(1 - radius**2) * z).mean(axis=0)
         heading = sphere.normalise(step * heading + sphere.normalise(pull))
+    # On the sphere the replicas coincide, and what is left is gradient descent in shrinking steps.
+    for length in np.geomspace(0.5, 0.01, 4 * (steps - 1)):
+        pull = field(heading[None])[0]
+        heading = sphere.normalise(heading + length * pull / (np.linalg.norm(pull) or 1))
     return heading
 
 

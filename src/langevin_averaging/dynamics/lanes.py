@@ -33,7 +33,8 @@ class _LanesModel(models.PrimitiveModel):
 _LANES = _Lanes()
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, to: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Any, to: Any) -> Any:
+    array, offset = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [offset]), to.as_pointer())
 
@@ -95,7 +96,7 @@ def total(typing: Any, a: Any) -> Any:
 @intrinsic
 def load(typing: Any, array: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments, _FLOATS), align=4)
+        return builder.load(_address(context, builder, array, arguments, _FLOATS), align=4)
 
     return _LANES(array, types.intp), build
 
@@ -105,7 +106,7 @@ def load_spread(typing: Any, array: Any, offset: Any) -> Any:
     """Put the one entry at `offset` in every lane."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments, ir.FloatType())
+        address = _address(context, builder, array, arguments, ir.FloatType())
         return _spread(builder, builder.load(address))
 
     return _LANES(array, types.intp), build
@@ -116,7 +117,7 @@ def load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
     """Load `count` entries, with zeros in the other lanes. Memory past them is not read."""
 
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments[:2], _FLOATS)
+        address = _address(context, builder, array, arguments[:2], _FLOATS)
         mask = builder.icmp_signed("<", _WORDS(list(range(WIDTH))), _spread(builder, arguments[2]))
         name = f"llvm.masked.load.v{WIDTH}f32.p0"
         return _call(builder, name, _FLOATS, address, _WORD(4), mask, _FLOATS(None))
@@ -127,7 +128,7 @@ def load_first(typing: Any, array: Any, offset: Any, count: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments[:2], _FLOATS)
+        address = _address(context, builder, array, arguments[:2], _FLOATS)
         builder.store(arguments[2], address, align=4)
         return context.get_dummy_value()
 
@@ -151,7 +152,7 @@ def piecewise_cubic(typing: Any, cubics: Any, position: Any, cells: Any) -> Any:
         row_type, rows = ir.VectorType(ir.FloatType(), 4), []
         for lane in range(WIDTH):
             offset = builder.zext(builder.extract_element(offsets, _WORD(lane)), ir.IntType(64))
-            address = _address(context, builder, cubics, table, offset, row_type)
+            address = _address(context, builder, cubics, (table, offset), row_type)
             rows.append(builder.load(address, align=4))
         columns = _transpose(builder, rows)
         value, within = columns[3], builder.fsub(position, edge)

@@ -1,7 +1,7 @@
 """Tensor PCA: T = θ*^⊗k + Z/√n, with Z standard normal and not symmetric."""
 
 import math
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,9 @@ def draw_noise(d: int, k: int, rng: np.random.Generator) -> np.ndarray:
 def plant(theta_star: np.ndarray, noise: np.ndarray, n: float) -> TensorPCA:
     """Return the problem θ*^⊗k + noise/√n."""
     tensor = noise * np.float32(1 / math.sqrt(n))
-    face = reduce(np.multiply.outer, [theta_star.astype(np.float32)] * (noise.ndim - 1), 1.0)
+    face = np.ones((), np.float32)
+    for _ in range(noise.ndim - 1):
+        face = np.multiply.outer(face, theta_star.astype(np.float32))
     for index, value in enumerate(theta_star.astype(np.float32)):
         tensor[index] += value * face
     return TensorPCA(tensor)

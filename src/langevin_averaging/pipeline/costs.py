@@ -24,6 +24,15 @@ class Cost:
     memory: float  # bytes at the peak
     disk: float = 0.0
 
+    @property
+    def declared_mb(self) -> int:
+        return math.ceil(1.1 * self.memory / 2**20)
+
+    @property
+    def declared_minutes(self) -> int:
+        """Four times the estimate, and time to start and compile."""
+        return math.ceil(2 + 4 * self.seconds / 60)
+
 
 def is_stored(data: Data, limit_mb: float) -> bool:
     return _stored_bytes(data) <= limit_mb * MB

@@ -69,10 +69,10 @@ def expand(experiment: Experiment) -> list[Curve]:
                     if METHODS.get(name, OWN_METHOD).shares_job:
                         shared[data, seeds].add(call)
     curves = []
-    for (data, call, seeds, *_), labels in found.items():
+    for (data, call, seeds, *_), described in found.items():
         together = shared.get((data, seeds), set())
         calls = tuple(sorted(together, key=repr)) if call in together else (call,)
-        curves.append(Curve(Cell(data, calls, seeds), call, *labels))
+        curves.append(Curve(Cell(data, calls, seeds), call, *described))
     return curves
 
 

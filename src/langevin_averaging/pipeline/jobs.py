@@ -1,6 +1,5 @@
 """What each rule asks about a job, given its wildcards: inputs, parameters and resources."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -258,8 +257,7 @@ class Directives:
 
     def mem_mb(self, wildcards: Any, attempt: int) -> int:
         """Return the memory to declare. It doubles with each retry, as the run time does."""
-        return math.ceil(1.1 * self.job(wildcards).cost.memory / 2**20) * 2 ** (attempt - 1)
+        return self.job(wildcards).cost.declared_mb * 2 ** (attempt - 1)
 
     def runtime(self, wildcards: Any, attempt: int) -> int:
-        """Return minutes to declare: four times the estimate, and time to start and compile."""
-        return math.ceil(2 + 4 * self.job(wildcards).cost.seconds / 60) * 2 ** (attempt - 1)
+        return self.job(wildcards).cost.declared_minutes * 2 ** (attempt - 1)

@@ -153,7 +153,7 @@ class OwnOptions(Options):
         return self
 
     def parameters(self) -> dict[str, tuple[Values, list[str]]]:
-        result = {}
+        result: dict[str, tuple[Values, list[str]]] = {}
         for name, value in sorted((self.model_extra or {}).items()):
             try:
                 if not name.isidentifier() or keyword.iskeyword(name):

@@ -58,7 +58,7 @@ class Plan:
 
     def cached_files(self, experiment: str) -> dict[str, Cost]:
         """Return the one output of each job before the tables, with that job's cost."""
-        files = {}
+        files: dict[str, Cost] = {}
         for cell in self.cells[experiment]:
             run = self.run_cost(cell)
             data = costs.data_job(cell.data, self.is_stored(cell.data))

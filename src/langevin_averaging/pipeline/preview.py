@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from . import costs, paths
 from .costs import Cost
-from .jobs import Jobs
+from .jobs import Job, Jobs
 from .plan import GB, Plan
 from .session import machine_memory_gb
 
@@ -57,7 +58,7 @@ class _Freshness:
     def __init__(self, jobs: Jobs) -> None:
         self._known: dict[str, bool] = {}
         ladder_table = paths.TABLE.replace("{table}", "(?:thresholds|exponents)")
-        patterns = {
+        patterns: dict[str, Callable[..., Job]] = {
             paths.TRUTH: jobs.truth,
             paths.DATA: jobs.data,
             paths.LANGEVIN: jobs.langevin,

@@ -189,8 +189,10 @@ class Config(Section):
     claims: Annotated[Claims | None, BeforeValidator(lambda value: value or {})] = Field(
         None, description="test the paper's claims"
     )
-    limits: Limits = Field(Limits(), description="guards against a slip of the keyboard")
-    storage: Storage = Field(Storage(), description="what is kept on disk")
+    limits: Limits = Field(
+        Limits.model_validate({}), description="guards against a slip of the keyboard"
+    )
+    storage: Storage = Field(Storage.model_validate({}), description="what is kept on disk")
 
     @model_validator(mode="after")
     def _check_names(self) -> "Config":

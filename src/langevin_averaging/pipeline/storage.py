@@ -38,9 +38,9 @@ def atomic(path: str | Path) -> Iterator[IO[bytes]]:
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, Any], parameters: Any) -> None:
-    header = {"format_version": FORMAT_VERSION, "parameters": canonical_json(parameters)}
+    version, described = FORMAT_VERSION, canonical_json(parameters)
     with atomic(path) as file:
-        np.savez(file, allow_pickle=False, **arrays, **header)
+        np.savez(file, format_version=version, parameters=described, **arrays)
 
 
 def load_arrays(path: str | Path) -> tuple[dict[str, np.ndarray], Any]:

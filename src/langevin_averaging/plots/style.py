@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, then Paul Tol's: both stay distinct for colour-blind readers.
 COLOURS = [
@@ -31,7 +32,7 @@ mpl.rcParams.update(
         "axes.titlesize": 9.5,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "legend.frameon": False,
         "lines.linewidth": 1.4,
         "lines.markersize": 4,

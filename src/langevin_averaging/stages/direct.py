@@ -42,7 +42,7 @@ def _bind(call: Call, cell: Cell, problems: Problems, n: int) -> Callable[[], An
     wanted = inspect.signature(function).parameters
     fresh = n - n // 2 if "fresh" in wanted else 0
     offered = {"seed": seed, "n": n, "fresh": fresh, "noise": cell.data.noise}
-    arguments = {name: value for name, value in offered.items() if name in wanted}
+    arguments: dict[str, Any] = {name: value for name, value in offered.items() if name in wanted}
     if "sampler" in wanted:
         arguments["sampler"] = sampler(cell.data, seed)
     if "problem" in wanted:

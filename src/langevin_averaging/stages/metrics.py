@@ -52,7 +52,7 @@ def main(spec: dict[str, Any], output: str) -> None:
         facts = _facts(cell, path, theta_star)
         for i in np.flatnonzero(estimates["seed"] == seed):
             rung, call = int(estimates["rung"][i]), int(estimates["call"][i])
-            row = common | {"seed": seed, "call": call, "n": data.sizes[rung]}
+            row: Row = common | {"seed": seed, "call": call, "n": data.sizes[rung]}
             row |= {"samples": data.sizes[rung]} | facts[rung][call][estimates["checkpoint"][i]]
             row["samples"] += int(estimates["held_out"][i])
             row["estimator"] = str(estimates["estimator"][i])

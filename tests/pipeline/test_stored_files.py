@@ -1,0 +1,64 @@
+"""Files that format version 1 wrote keep opening. Never regenerate those in tests/stored."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import langevin_averaging as la
+from langevin_averaging.pipeline import storage
+from langevin_averaging.pipeline.cells import Cell
+from langevin_averaging.pipeline.errors import CacheError
+from langevin_averaging.pipeline.plan import Plan
+from langevin_averaging.stages.data import open_problems
+from langevin_averaging.stages.run_files import load_runs
+
+STORED = Path(__file__).parents[1] / "stored/format_1"
+
+
+def test_the_config_still_names_the_stored_files_and_each_opens_whole():
+    plan = Plan.from_files([STORED / "config.yaml"])
+    names = {file for name in plan.cells for file in [*plan.cached_files(name), *plan.tables(name)]}
+    assert len(names) > 20
+    for name in names:
+        if name.endswith(".npz"):
+            arrays, parameters = storage.load_arrays(STORED / name)
+            with np.load(STORED / name) as plain:
+                assert set(plain) == {*arrays, "format_version", "parameters"} and parameters
+        else:
+            loaded = storage.load_table(STORED / name).to_pandas()
+            pd.testing.assert_frame_equal(loaded, pd.read_parquet(STORED / name))
+
+
+@pytest.mark.parametrize("method", ["langevin", "sgd"])
+def test_a_stored_run_gives_the_stored_overlap(method):
+    (file,) = STORED.glob(f"results/runs/**/{method}/**/*.npz")
+    ((run, _),) = load_runs(str(file))
+    theta_star = storage.load_arrays(STORED / "results/data/truth/d=4/seed=0.npz")[0]["theta_star"]
+    rows = pd.read_parquet(STORED / "results/tables/runs/metrics.parquet")
+    stored = rows.query("method == @method and estimator == 'average'")["overlap"].item()
+    assert la.estimate(run, k=3) @ theta_star[0] == pytest.approx(stored)
+
+
+def test_stored_data_and_a_stored_recipe_are_what_the_library_draws(monkeypatch):
+    monkeypatch.chdir(STORED)
+    kinds = set()
+    for file in STORED.glob("results/data/*/**/k=*/**/*.npz"):
+        arrays, parameters = storage.load_arrays(file)
+        kinds.add(next((name for name in ("X", "tensors") if name in arrays), "recipe"))
+        cell = Cell.from_json(parameters["cell"])
+        d, n = cell.data.d, cell.data.high
+        problem = open_problems(cell)(n)
+        if cell.data.link is None:
+            np.testing.assert_allclose(problem.tensor, la.tensor_pca(d, 3, n)[0].tensor, atol=1e-6)
+        else:
+            drawn = la.single_index(d, n, la.links.hermite(3))[0]
+            np.testing.assert_allclose(problem.y, drawn.y, atol=1e-4)
+    assert kinds == {"X", "tensors", "recipe"}
+
+
+def test_a_file_from_a_later_format_asks_for_an_upgrade(tmp_path):
+    np.savez(tmp_path / "new.npz", format_version=storage.FORMAT_VERSION + 1, parameters="{}")
+    with pytest.raises(CacheError, match="Upgrade"):
+        storage.load_arrays(tmp_path / "new.npz")

@@ -1,0 +1,78 @@
+"""Thresholds, exponents and statuses, on inputs whose answer is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import langevin_averaging as la
+from langevin_averaging.analysis import metrics
+from langevin_averaging.analysis.curves import CURVE
+from langevin_averaging.analysis.thresholds import fit
+
+
+def ladders(threshold, dimensions=(8, 16, 32, 64), seeds=12, scatter=0.0, rng=None):
+    """Overlap² is logistic in log n, and crosses ½ at threshold(d) times a seed's own factor."""
+    rows = []
+    for d in dimensions:
+        for seed in range(seeds):
+            middle = threshold(d) * (np.exp(scatter * rng.standard_normal()) if scatter else 1)
+            for n in np.geomspace(d**2 / 30, 30 * d**2, 15):
+                rows.append({"d": d, "seed": seed, "n": n, "overlap": (n / (n + middle)) ** 0.5})
+    names = dict.fromkeys(CURVE, "x") | {"link": None, "status": "ok"}
+    return pd.DataFrame(rows).assign(**names, samples=lambda frame: frame["n"])
+
+
+def test_a_known_power_law_is_recovered():
+    thresholds, exponents = fit(ladders(lambda d: 3 * d**1.5))
+    assert np.allclose(thresholds["n_star"], 3 * thresholds["d"] ** 1.5, rtol=0.005)
+    assert exponents["exponent"].item() == pytest.approx(1.5, abs=0.005)
+
+
+def test_the_interval_covers_the_truth_about_as_often_as_it_says():
+    rng = np.random.default_rng(0)
+    fits = pd.concat(fit(ladders(lambda d: d**2, scatter=0.5, rng=rng))[1] for _ in range(60))
+    assert 0.83 <= ((fits["low"] < 2) & (fits["high"] > 2)).mean() < 1
+    width = (fits["high"] - fits["low"]).mean()
+    assert width == pytest.approx(2 * 1.96 * fits["exponent"].std(), rel=0.3)
+
+
+def test_censored_ladders_are_named_and_left_out_of_the_fit():
+    thresholds, exponents = fit(ladders(lambda d: {8: 1e-3, 64: 1e9}.get(d, d**2)))
+    assert list(thresholds["censored"]) == [True, False, False, True]
+    assert list(thresholds["censored_because"].dropna()) == ["starts above", "never crosses"]
+    assert thresholds["n_star"].isna().equals(thresholds["censored"])
+    row = exponents.iloc[0]
+    assert (row["d_min"], row["d_max"], row["censored_dimensions"]) == (16, 32, 2)
+    assert row["exponent"] == pytest.approx(2, abs=0.01)
+
+
+def test_one_threshold_gives_no_exponent_and_one_seed_no_interval():
+    assert fit(ladders(lambda d: d**2, dimensions=[8]))[1]["exponent"].isna().all()
+    row = fit(ladders(lambda d: d**2, seeds=1))[1].iloc[0]
+    assert row["exponent"] == pytest.approx(2, abs=0.01) and np.isnan(row["low"])
+
+
+def test_a_diverged_run_counts_as_overlap_zero():
+    rows = ladders(lambda d: d**2, seeds=4)
+    rows.loc[rows["seed"] == 0, ["overlap", "status"]] = np.nan, "diverged"
+    thresholds, _ = fit(rows)
+    # ¾ · n/(n + d²) = ½ at n = 2d².
+    assert np.allclose(thresholds["n_star"], 2 * thresholds["d"] ** 2, rtol=0.02)
+    assert (thresholds["flagged"] == 15).all()
+
+
+def test_held_out_samples_count_towards_the_threshold():
+    rows = ladders(lambda d: d**2).assign(estimator="auto", samples=lambda rows: 1.25 * rows["n"])
+    thresholds, _ = fit(rows)
+    assert np.allclose(thresholds["n_star"], 1.25 * thresholds["d"] ** 2, rtol=0.005)
+
+
+def test_status_tells_the_equator_from_the_signal_and_from_one_sample():
+    problem, theta_star = la.single_index(16, 5000, la.links.hermite(3), seed=0)
+    assert metrics.status(la.langevin(problem, eps=1, T=20), theta_star) == "ok"
+    assert metrics.status(la.langevin(problem, eps=20, T=20), theta_star) == "left_equator"
+    X, y = problem.X.copy(), problem.y.copy()
+    X[0] -= (X[0] @ theta_star) * theta_star
+    y[0] = 10 * problem.n / problem.link(np.linalg.norm(X[0]))  # a well ten times as deep as θ*'s
+    outlier = la.SingleIndex(X, y, problem.link)
+    assert metrics.status(la.langevin(outlier, eps=2, T=20), theta_star) == "stuck"
