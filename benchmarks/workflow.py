@@ -82,7 +82,7 @@ def summary(folder, two, one):
         "Estimated over measured time": (
             f"{estimated['estimate'].sum() / estimated['cpu_seconds'].sum():.2f}"
         ),
-        "Largest job's peak memory": f"{jobs['peak_mb'].max() * 2**20 / 1e9:.1f} GB",
+        "Largest job's peak memory": f"{jobs['peak_mb'].max() / 1000:.1f} GB",
         "Peak over declared memory, worst job": f"{share.max():.2f}",
         "Peak over declared memory, least among jobs above 1 GB": f"{large.min():.2f}",
         "Disk": f"{sum(f.stat().st_size for f in (folder / '2').rglob('*')) / 1e9:.2f} GB",

@@ -70,8 +70,8 @@ experiments:
         - {<<: &online3 {k: 3, d: [16, 24, 32, 48, 64, 96]}, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
         - {<<: &online4 {k: 4, d: [32, 48, 64, 96, 128]}, n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
       online_sgd:
-        - {<<: *online3, start: [theory, random], n: {from: d^2, to: 64 * d^2, points: 9}}
-        - {<<: *online4, start: [theory, random], n: {from: 0.4 * d^3, to: 10 * d^3, points: 7}}
+        - {<<: *online3, seeds: 16, start: [theory, random], n: {from: d^2, to: 64 * d^2, points: 9}}
+        - {<<: *online4, seeds: 16, start: [theory, random], n: {from: 0.4 * d^3, to: 10 * d^3, points: 7}}
       warm_start: {<<: *online3, seeds: 12, n: {from: 2.5 * d^1.5, to: 12.5 * d^1.5, points: 4}}
 
   scaling_bounded_link:

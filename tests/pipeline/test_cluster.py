@@ -43,7 +43,7 @@ def test_resources_follow_the_sizes_and_grow_on_a_retry():
     small |= {"options": "batch_size=1/sampling=fixed/thin=32", "lr": "0.1", "steps": "1000"}
     small |= {"seed": "0"}
     large = small | {"n": "10000000", "steps": "10000000000"}
-    data_mb = 10**7 * 100 * 4 / 2**20
+    data_mb = 10**7 * 100 * 4 / 1e6
     assert rule.mem_mb(small, 1) < 1000 and data_mb < rule.mem_mb(large, 1) < 2 * data_mb
     assert rule.runtime(large, 1) > 10 * rule.runtime(small, 1)
     assert rule.mem_mb(large, 2) == 2 * rule.mem_mb(large, 1)

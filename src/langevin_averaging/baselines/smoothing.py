@@ -21,7 +21,7 @@ def smoothed_sgd(
     start: Any = "theory",
     seed: int = 0,
 ) -> np.ndarray:
-    """Spend half of n fresh samples on the smoothed loss, and half on the plain one.
+    """Spend half of n fresh samples on the smoothed loss, and half on the plain at a falling rate.
 
     The smoothed loss is the average over (θ + λz)/√(1 + λ²), with z ⊥ θ uniform.
 
@@ -42,7 +42,12 @@ def smoothed_sgd(
     rng = stream(seed, "fresh", d)
     theta = starting_point(sampler, start, rng)
     theta = descend(sampler, theta, n - n // 2, lr, rng, (smoothing, *rule))
-    return descend(sampler, theta, n // 2, finishing_rate(d, k), rng)
+    left, rate = n // 2, finishing_rate(d, k)
+    while left:  # halving the rate after each unit of time makes it fall as 1/t
+        steps = min(left, round(1 / rate))
+        theta = descend(sampler, theta, steps, rate, rng)
+        left, rate = left - steps, rate / 2
+    return theta
 
 
 def smoothing_rule(d: int, nodes: int) -> tuple[np.ndarray, np.ndarray]:

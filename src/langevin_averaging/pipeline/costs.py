@@ -11,6 +11,7 @@ from ..dynamics import monomials, work
 from .cells import Call, Cell, Data
 
 MB = 1e6
+MEMORY_MARGIN = 1.1
 _FLOPS = 7e10
 _NORMAL = 11e-9  # seconds to draw a number, and use it once
 # Start-up seconds and bytes of a job, by what it imports. A first Numba job also compiles.
@@ -26,7 +27,7 @@ class Cost:
 
     @property
     def declared_mb(self) -> int:
-        return math.ceil(1.1 * self.memory / 2**20)
+        return math.ceil(MEMORY_MARGIN * self.memory / MB)
 
     @property
     def declared_minutes(self) -> int:

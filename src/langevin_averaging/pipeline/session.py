@@ -9,7 +9,7 @@ from typing import Any
 
 from ..claims import STUDIES
 from ..plots.captions import KINDS
-from . import paths
+from . import costs, paths
 from .errors import ConfigError
 from .jobs import Jobs
 from .markup import escape
@@ -57,6 +57,10 @@ class Session:
                 self.plan.check_memory(memory, f"this machine has {memory:.3g} GB: use a cluster")
             except ConfigError as error:
                 _refuse(f"Error in the config: {error}")
+            # The executor is not known when the Snakefile is read, and the scheduler exists by now.
+            scheduler = self._workflow.scheduler
+            for budget in (scheduler.global_resources, scheduler.resources):
+                budget.setdefault("mem_mb", int(1000 * memory * costs.MEMORY_MARGIN) + 1)
 
     def targets(self, prefix: str = "") -> list[str]:
         """Return the files that the experiments whose names start with `prefix` end in."""

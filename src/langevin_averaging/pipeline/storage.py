@@ -23,9 +23,9 @@ def atomic(path: str | Path) -> Iterator[IO[bytes]]:
     """Open a temporary file that takes the name `path` once it is complete and on disk."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    # One job owns a path at a time, so these are what killed jobs left.
     for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        leftover.unlink(missing_ok=True)
+        if not _is_running(leftover.name.split(".")[-2]):
+            leftover.unlink(missing_ok=True)
     temporary = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with temporary.open("wb") as file:
@@ -35,6 +35,15 @@ def atomic(path: str | Path) -> Iterator[IO[bytes]]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _is_running(process: str) -> bool:
+    """Tell a killed job from one that outlived a killed Snakemake, and is still writing."""
+    try:
+        os.kill(int(process), 0)
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, Any], parameters: Any) -> None:

@@ -20,7 +20,6 @@ def draw(read: labels.Reader) -> Figure:
         axes.axhline(0.9, color="black", linewidth=0.7, linestyle=":", label="overlap 0.9")
         finish(axes, case, title, signed=case["k"].iloc[0] % 2 == 1)
         axes.set_xlabel("drift evaluations (steps × chains)")
-        axes.set_ylim(min(case["overlap"].min(), 0) - 0.03 if case["overlap"].notna().any() else 0)
     labels.footnote(figure)
     style.legend_below(figure)
     return figure

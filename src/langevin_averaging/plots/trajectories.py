@@ -61,5 +61,6 @@ def median(curve: pd.DataFrame, x: str = "step") -> pd.Series:
 
 def finish(axes: Any, case: pd.DataFrame, title: str, signed: bool) -> None:
     labels.shade_equator(axes, case, signed)
-    axes.set(xscale="log", xlabel="step", title=title, ylim=(-1.03 if signed else 0, 1.03))
+    bottom = max(axes.get_ylim()[0], -1.03) if signed else 0
+    axes.set(xscale="log", xlabel="step", title=title, ylim=(bottom, 1.03))
     axes.set_ylabel("overlap m with θ*" if signed else "overlap |m| with θ*")

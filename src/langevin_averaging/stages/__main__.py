@@ -56,7 +56,7 @@ def _peak_mb() -> float:
     """Return this process's peak memory. On Linux, getrusage would count Snakemake's too."""
     try:
         with open("/proc/self/status") as status:
-            return next(int(line.split()[1]) for line in status if "VmHWM" in line) / 1024
+            return next(int(line.split()[1]) for line in status if "VmHWM" in line) * 1024 / 1e6
     except OSError:
         return float("nan")
 

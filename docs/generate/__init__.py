@@ -1,0 +1,1 @@
+"""Keeps the numbers in README.md and docs/ equal to the tables: `make docs`."""

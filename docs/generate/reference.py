@@ -1,0 +1,61 @@
+"""The config reference, from the schema."""
+
+import pandas as pd
+
+from langevin_averaging.formula import FUNCTIONS
+from langevin_averaging.pipeline import options, schema
+from langevin_averaging.pipeline.methods import METHODS
+from langevin_averaging.pipeline.values import Values
+
+from .markdown import table
+
+
+def texts():
+    methods = []
+    for name, method in METHODS.items():
+        keys = _keys(method.options, options.Options)
+        models = " and ".join(f"`{model}`" for model in method.models)
+        heading = (
+            f"\n\n### `{name}`\n\n{method.summary[0].upper()}{method.summary[1:]}. For {models}."
+        )
+        methods.append(heading + (table(keys).rstrip() if len(keys) else " It has no keys."))
+    return {
+        "config_functions": ", ".join(f"`{name}`" for name in FUNCTIONS),
+        "config_top": table(_keys(schema.Config)),
+        "config_experiment": table(_keys(schema.Experiment)),
+        "config_ladder": table(_keys(options.Ladder)),
+        "config_overrides": table(_keys(options.Options)),
+        "config_methods": "".join(methods) + "\n\n",
+        "config_own": table(_keys(options.OwnOptions, options.Options)),
+        "config_claims": table(_keys(schema.Claims)),
+        "config_limits": table(_keys(schema.Limits)),
+        "config_storage": table(_keys(schema.Storage)),
+    }
+
+
+def _keys(section, inherited=None):
+    rows = []
+    for name, field in section.model_fields.items():
+        if inherited is None or name not in inherited.model_fields:
+            kinds = [kind.description() for kind in field.metadata if isinstance(kind, Values)]
+            rows.append(
+                (f"`{field.alias or name}`", "".join(kinds), _default(field), field.description)
+            )
+    frame = pd.DataFrame(rows, columns=["key", "values", "default", "meaning"])
+    return frame if frame["values"].any() else frame.drop(columns="values")
+
+
+def _default(field):
+    if field.is_required():
+        return "required"
+    if isinstance(field.default, list):
+        return (
+            "all"
+            if len(field.default) > 1
+            else f"`{field.default}`".replace("['", "").replace("']", "")
+        )
+    return (
+        f"`{field.default}`"
+        if isinstance(field.default, int | float | str) and field.default != ""
+        else ""
+    )
