@@ -4,7 +4,7 @@ CORES ?= all
 BIN := $(CURDIR)/.venv/bin
 SNAKEMAKE := PATH="$(BIN):$$PATH" snakemake --cores $(CORES)
 
-.PHONY: all paper quick full report docs test lint benchmark install lock
+.PHONY: all paper quick full report docs test lint benchmark benchmark-workflow install lock
 
 all: install
 	$(SNAKEMAKE)
@@ -33,6 +33,9 @@ lint: install
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	$(SNAKEMAKE) --lint
+
+benchmark-workflow: install
+	"$(BIN)/python" -m benchmarks.workflow
 
 benchmark: .venv-benchmark/installed
 	.venv-benchmark/bin/python -m benchmarks

@@ -14,6 +14,7 @@ experiments:
         - {k: 3, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
         - {k: 4, d: [32, 48, 64, 96, 128, 192], n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
         - {k: 5, d: [8, 16, 32, 64], n: {from: 0.04 * d^3, to: 2.5 * d^3, points: 8}}
+        - {k: 5, d: [96, 128], n: {from: 0.06 * d^3, to: 0.96 * d^3, points: 5}}
 
   scaling_limit_tensor:
     caption: The closed form that Algorithm 1 converges to, over wide ranges of d.
@@ -52,7 +53,7 @@ experiments:
     seeds: 12
     methods:
       langevin:
-        - {<<: &t3 {k: 3, d: [12, 16, 32, 64]}, tolerance: 0.05}
+        - {<<: &t3 {k: 3, d: [12, 24, 32, 64]}, tolerance: 0.05}
         - {<<: &t4 {k: 4, d: [12, 16, 24, 40]}, tolerance: 0.05}
       limit: [*t3, *t4]
 
@@ -92,7 +93,7 @@ experiments:
     caption: Every method for tensor PCA, on the same data.
     model: tensor_pca
     k: [3, 4]
-    d: [12, 16, 24, 32, 48]
+    d: [12, 24, 48]
     n: {from: 0.1 * d^1.5, to: 4 * d^(k - 1), points: 14}
     seeds: 12
     methods:
@@ -103,13 +104,13 @@ experiments:
       power_iteration:
       amp:
       online_sgd:
-      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 16, 24, 32], n: {from: 0.4 * d^1.5, to: d^(k - 1), points: 7}}
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [12, 24, 32], n: {from: 0.4 * d^1.5, to: d^(k - 1), points: 7}}
 
   scaling_methods:
     caption: Every method for the single-index model, on the same data.
     model: single_index
     k: [3, 4]
-    d: [12, 16, 24, 32, 48]
+    d: [12, 24, 48]
     n: {from: d, to: 80 * d^((k + 1)/2), points: 16}
     seeds: 12
     methods:
@@ -118,13 +119,13 @@ experiments:
       label_transform:
       smoothed_sgd:
       online_sgd:
-      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [8, 12, 16, 24], n: {from: d^2, to: 16 * d^2, points: 5}}
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, d: [8, 12, 24], n: {from: d^2, to: 16 * d^2, points: 5}}
 
   default_settings:
     caption: Algorithm 1 with every argument at its default, beside its limit on the same data.
     model: [single_index, tensor_pca]
     k: [1, 2, 3, 4]
-    d: [16, 24, 32]
+    d: [16, 32]
     n: 10 * d^ceil(k/2)
     seeds: 5
     methods: [langevin, limit]
@@ -161,8 +162,8 @@ experiments:
     seeds: 3
     methods:
       sgd:
-        - {lr: &rates [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], steps: 3e6, batch_size: [1, 4, 16]}
-        - {lr: *rates, steps: 3e6, sampling: [fresh, sign_control]}
+        - {lr: &rates [0.001, 0.003, 0.01, 0.03, 0.1, 0.3], steps: 2e6, batch_size: [1, 4, 16]}
+        - {lr: *rates, steps: 2e6, sampling: [fresh, sign_control]}
     figure: rates
 
   few_samples:
@@ -173,7 +174,7 @@ experiments:
     k: [3, 4, 5]
     d: [50, 100, 200, 400]
     n: 30 * d
-    seeds: 5
+    seeds: 4
     methods:
       sgd: {lr: 0.3, steps: 1e6, sampling: [fixed, sign_control], estimators: average}
       limit:

@@ -19,6 +19,15 @@ SOURCES = {
 }
 
 
+def read(name):
+    return pd.read_csv(DATA / f"{name}.csv")
+
+
+def case_names(rows):
+    links = ("h_" + rows["k"].astype(str)).where(rows["link"] == "hermite", rows["link"])
+    return ("single-index, " + links).fillna("tensor PCA, k = " + rows["k"].astype(str))
+
+
 def refresh():
     """Rewrite the files of each config whose results are present."""
     for config, (folder, landmark) in SOURCES.items():
@@ -28,9 +37,10 @@ def refresh():
             continue
         for name, table in _tables(folder / "results").items():
             table.to_csv(DATA / f"{config}_{name}.csv", index=False, float_format="%.4g")
-        for figure in (ROOT / "docs/figures").glob("*.png"):
-            if config == "full" and (source := folder / "figures" / figure.name).exists():
-                shutil.copyfile(source, figure)
+    pages = " ".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    for figure in ROOT.glob("full/figures/*.png"):
+        if f"(figures/{figure.name})" in pages:
+            shutil.copyfile(figure, ROOT / "docs/figures" / figure.name)
 
 
 def _tables(results):
@@ -45,6 +55,10 @@ def _tables(results):
         "thresholds": chosen(thresholds.reset_index(drop=True), *shown),
         "overlaps": _overlaps(metrics[~metrics["ladder"]]),
     }
+    if len(runs := metrics[metrics["experiment"].str.startswith("scaling_algorithm1")]):
+        runs = chosen(runs.assign(square=runs["overlap"] ** 2), "average", "direct")
+        rungs = runs.groupby(["link", "k", "d", "n", "method"], dropna=False)["square"].mean()
+        tables["rungs"] = rungs.unstack().reset_index()
     if (results / "claims.parquet").exists():
         tables["claims"] = pd.read_parquet(results / "claims.parquet")
         tables["times"] = pd.concat(

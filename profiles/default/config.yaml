@@ -6,7 +6,6 @@ rerun-incomplete: true
 nolock: true
 # The default scheduler solves an integer program for each job, which takes longer than most jobs.
 scheduler: greedy
-max-jobs-per-timespan: 1000/1s
 # Time stamps and code hashes decide what is stale. Checksums of inputs would only add reading.
 max-checksum-file-size: 0
 # Each choice of a job recomputes the resources of all candidates, which is quadratic in a large grid.

@@ -25,7 +25,9 @@ def main(arguments: list[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a working folder with the workflow and configs")
     init.add_argument("directory", type=Path, metavar="DIR")
-    plan = commands.add_parser("plan", help="preview a config's jobs, time, memory and disk")
+    plan = commands.add_parser(
+        "plan", help="preview a config's jobs, time, memory and disk", allow_abbrev=False
+    )
     plan.add_argument("--configfile", type=Path, nargs="+", help="by default config.yaml")
     plan.add_argument("-d", "--directory", type=Path, metavar="DIR", help="as for snakemake")
     options = parser.parse_args(arguments)
@@ -61,7 +63,8 @@ def _init(directory: Path) -> None:
     for file in set(files) - set(existing):
         (directory / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, directory / file)
-    print(f"Wrote {directory}. In it, try: snakemake --cores 2 --configfile configs/quick.yaml")
+    print(f"{directory} is ready, with {len(files) - len(existing)} new files. In it, try:")
+    print("  snakemake --cores 2 --configfile configs/quick.yaml")
 
 
 def _plan(config_files: list[Path] | None, directory: Path | None) -> None:

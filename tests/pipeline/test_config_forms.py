@@ -87,9 +87,14 @@ def test_another_spelling_means_the_same(plan, old, new):
     assert meaning(plan(edited(old, new))) == meaning(plan(CLEAN))
 
 
-def test_json_and_utf16_mean_the_same(plan):
+def test_json_means_the_same(plan):
     as_json = json.dumps(yaml.safe_load(CLEAN), indent="\t")
-    assert meaning(plan(as_json)) == meaning(plan(CLEAN, "utf-16")) == meaning(plan(CLEAN))
+    assert meaning(plan(as_json)) == meaning(plan(CLEAN))
+
+
+def test_an_encoding_that_snakemake_cannot_read_is_refused_by_the_preview_too(plan):
+    with pytest.raises(ConfigError, match="save it as UTF-8"):
+        plan(CLEAN, "utf-16")
 
 
 def test_near_numbers_are_two_cache_entries_and_formulas_are_rounded(plan):

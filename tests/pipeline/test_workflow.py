@@ -1,9 +1,11 @@
 """The workflow end to end: its outputs, and what it rebuilds."""
 
+import io
 import json
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from workflow_tools import ROOT, numbers, pending, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
+from langevin_averaging.plots import scaling
 
 CONFIG = """\
 experiments:
@@ -171,6 +174,29 @@ def test_every_kind_of_figure_draws_from_the_same_cache(copy):
     for kind in kinds:
         pixels = imread(copy / f"figures/{kind}.png")
         assert (np.ptp(pixels[..., :3], axis=-1) > 0.2).sum() > 200, "no coloured data"
+
+
+@pytest.mark.parametrize("kind", ["trajectories", "parity", "cost", "rates", "grid", "map"])
+def test_a_figure_survives_when_every_run_diverged(built, kind):
+    def read(table):
+        name = "chains" if kind == "map" else "descent"
+        rows = pd.read_parquet(built / f"results/tables/{name}/{table}.parquet")
+        return rows.assign(overlap=np.nan, status="diverged")
+
+    picture = io.BytesIO()
+    import_module(f"langevin_averaging.plots.{kind}").draw(read).savefig(picture)
+    assert picture.getvalue().startswith(b"\x89PNG")
+
+
+def test_a_method_at_a_fixed_n_is_drawn_beside_the_ladders(built):
+    def read(table):
+        rows = pd.read_parquet(built / f"results/tables/ladder/{table}.parquet")
+        if table == "metrics":
+            point = rows[rows["d"] == 12].head(1).assign(method="homotopy", ladder=False)
+            rows = pd.concat([point, rows], ignore_index=True)
+        return rows
+
+    assert "homotopy" in scaling.draw(read).axes[3].get_legend_handles_labels()[1]
 
 
 def test_the_report_has_tables_and_keeps_a_caption_as_text(copy):

@@ -5,5 +5,9 @@ class ConfigError(ValueError):
     """The config is wrong, or asks for more than its limits allow."""
 
 
+class MethodError(ValueError):
+    """A user's method returned something that is no direction."""
+
+
 class CacheError(OSError):
     """A stored file cannot be used."""

@@ -173,7 +173,7 @@ class _OwnValues(Values):
         try:
             return super().text(value)
         except ValueError:
-            return f"'{value}'"
+            return "'" + str(value).removeprefix("'").removesuffix("'") + "'"
 
     def resolve(self, text: str, **variables: int) -> int | float | str:
         if text.startswith("'"):

@@ -85,7 +85,9 @@ class _Freshness:
         for pattern, describe in self._rules:
             if match := pattern.fullmatch(path):
                 job, made = describe(**match.groupdict()), os.path.getmtime(path)
-                needed = [*job.inputs, job.stamp]
+                # Deleting data sets to free the disk does not undo the runs that were made on them.
+                kept = [file for file in job.inputs if "/data/" not in file or Path(file).exists()]
+                needed = [*kept, job.stamp]
                 return all(self(file) and os.path.getmtime(file) <= made for file in needed)
         return True  # a stamp
 

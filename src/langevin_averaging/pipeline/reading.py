@@ -4,7 +4,6 @@ An ordinary YAML reader drops a repeated key, reads 010 as 8 and `no` as False. 
 stays text, for the schema to interpret.
 """
 
-import codecs
 import json
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
@@ -21,13 +20,11 @@ _MOST_VALUES = 10**6  # aliases can make a short file expand without end
 def read(path: Path) -> dict[str, Any]:
     """Return the nested dicts, lists, strings and Nones of a YAML or JSON file."""
     try:
-        raw = path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        content = _parse(raw.decode("utf-16" if wide else "utf-8-sig"))
+        content = _parse(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise ConfigError(f"{path} is not UTF-8 text") from None
+        raise ConfigError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except RecursionError:
         raise ConfigError(f"{path} nests too deeply, or an alias contains itself") from None
     except yaml.YAMLError as error:

@@ -1,6 +1,7 @@
 """What the Snakefile does before any rule: read the config, and prepare the jobs' environment."""
 
 import fcntl
+import gc
 import os
 import re
 import sys
@@ -36,6 +37,7 @@ class Session:
         # Snakemake would merge --configfile into the default config, so it is never given one.
         files = workflow.overwrite_configfiles or [default_config(Path(workflow.basedir))]
         self._workflow = workflow
+        gc.set_threshold(50_000)  # a large graph of jobs is many objects and little garbage
         try:
             self.plan = Plan.from_files(files, workflow.config_settings.config)
         except ConfigError as error:
@@ -49,7 +51,7 @@ class Session:
         self.study_pattern = "|".join(self.jobs.study_files()) or "(?!)"
 
     def start(self) -> None:
-        """Claim the working folder, and keep local jobs within the machine's memory."""
+        """Claim the working folder, and fit local scheduling to this machine."""
         self._lock()
         if self._workflow.local_exec:
             memory = machine_memory_gb()
@@ -61,6 +63,9 @@ class Session:
             scheduler = self._workflow.scheduler
             for budget in (scheduler.global_resources, scheduler.resources):
                 budget.setdefault("mem_mb", int(1000 * memory * costs.MEMORY_MARGIN) + 1)
+            # Local jobs need no rate limit, and Snakemake's keeps a timer going for every job that
+            # has ended. After a thousand jobs, those take a quarter of a core.
+            scheduler.job_rate_limiter = None
 
     def targets(self, prefix: str = "") -> list[str]:
         """Return the files that the experiments whose names start with `prefix` end in."""

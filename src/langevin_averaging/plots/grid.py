@@ -71,7 +71,7 @@ def _by_setting(shown: pd.DataFrame, iterates: pd.DataFrame, names: dict) -> Fig
             if len(own := _iterates_of(curve, iterates)):
                 _dots(axes, own, row + 0.18, style.COLOURS[1], "s", "the run's last iterate")
         band, label = labels.equator(case)
-        band, signed = band / case["d"].iloc[0] ** 0.5, case["k"].iloc[0] % 2
+        band, signed = min(band / case["d"].iloc[0] ** 0.5, 1), case["k"].iloc[0] % 2
         axes.axvspan(-band if signed else 0, band, color=style.EQUATOR, zorder=0, label=label)
         axes.set_yticks(range(len(names)), list(names.values()))
         axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
@@ -84,7 +84,8 @@ def _dots(axes: Any, curve: pd.DataFrame, y: float, colour: str, marker: str, la
     face = colour if marker == "o" else "white"
     axes.plot(curve["overlap"], [y] * len(curve), "|", color=colour, markersize=5, alpha=0.7)
     axes.plot(curve["overlap"].median(), y, marker, color=colour, mfc=face, ms=6, label=label)
-    axes.plot([], [], "|", color="black", markersize=5, label="one seed")
+    if len(curve) > 1:
+        axes.plot([], [], "|", color="black", markersize=5, label="one seed")
 
 
 def _ring(axes: Any, x: Any, y: Any) -> None:

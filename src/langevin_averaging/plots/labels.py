@@ -66,7 +66,8 @@ def variant_names(rows: pd.DataFrame, with_estimator: bool = True) -> dict[tuple
         common = {part for part in set.intersection(*siblings) if not part.startswith("start=")}
         words = [pretty(part) for part in parameters(setting) if part not in common]
         words += [_ESTIMATORS[name] for name in estimator if name in _ESTIMATORS]
-        if not words or any(other[0] != method for other in variants) or len(siblings) == 1:
+        only_noise = all(word.startswith("noise") for word in words)
+        if only_noise or any(other[0] != method for other in variants) or len(siblings) == 1:
             words.insert(0, _METHODS.get(method, method.replace("_", " ")))
         elif estimator and len({other[1] for other in variants}) == 1:
             words.insert(0, _METHODS.get(method, method))
@@ -114,7 +115,7 @@ def equator(rows: pd.DataFrame) -> tuple[float, str]:
 
 def shade_equator(axes: Any, rows: pd.DataFrame, signed: bool) -> None:
     band, label = equator(rows)
-    band /= rows["d"].iloc[0] ** 0.5
+    band = min(band / rows["d"].iloc[0] ** 0.5, 1)
     axes.axhspan(-band if signed else 0, band, color=style.EQUATOR, zorder=0, label=label)
 
 

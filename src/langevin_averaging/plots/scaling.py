@@ -15,17 +15,17 @@ _SLOPE_LINES = [(0, (9, 2)), (0, (2, 4)), (0, (1, 1.5)), (0, (5, 1.5, 1, 1.5)), 
 
 
 def draw(read: labels.Reader) -> Figure:
-    metrics = read("metrics")
-    metrics = labels.chosen(metrics[metrics["ladder"]], *_SHOWN)
+    metrics = labels.chosen(read("metrics"), *_SHOWN)
     metrics = metrics.assign(square=metrics["overlap"].fillna(0) ** 2)
     thresholds, exponents = read("thresholds"), read("exponents")
     names = labels.variant_names(metrics)
-    cases = labels.cases(metrics)
+    cases = [(title, case) for title, case in labels.cases(metrics) if case["ladder"].any()]
     figure, rows = style.grid(len(cases), 4, width=3.5, height=3.2)
     for axes, (title, case) in zip(rows, cases, strict=True):
-        curves = case[[*CASE, *VARIANT]].drop_duplicates()
+        ladders = case[case["ladder"]]  # a method at a fixed n is a point in the last panel
+        curves = ladders[[*CASE, *VARIANT]].drop_duplicates()
         fits = curves.merge(exponents)
-        lead_key, lead = next(labels.groups(case, VARIANT))
+        lead_key, lead = next(labels.groups(ladders, VARIANT))
         _by_dimension(axes[0], lead, 0)
         axes[0].set_title(f"{title}\n{names[lead_key]}")
         _collapsed(axes[1], lead, fits.iloc[0])
@@ -45,7 +45,9 @@ def draw(read: labels.Reader) -> Figure:
 def _overlap_axes(axes: Any, xlabel: str) -> None:
     axes.axhline(0.5, color="#888888", linewidth=0.7, zorder=0)
     axes.set(xscale="log", xlabel=xlabel, ylabel="mean overlap²", ylim=(0, 1.02))
-    axes.xaxis.set_minor_formatter(mpl.ticker.NullFormatter())
+    low, high = axes.get_xlim()
+    if high > 20 * low:  # a shorter ladder needs its minor ticks labelled
+        axes.xaxis.set_minor_formatter(mpl.ticker.NullFormatter())
 
 
 def _by_dimension(axes: Any, curve: pd.DataFrame, exponent: float) -> None:
@@ -66,7 +68,9 @@ def _collapsed(axes: Any, curve: pd.DataFrame, fit: pd.Series) -> None:
     _by_dimension(axes, curve, exponent)
     interval = f" [{fit['low']:.2f}, {fit['high']:.2f}]" if pd.notna(fit["low"]) else ""
     title = (
-        f"fitted exponent {exponent:.2f}{interval}" if fitted else "no fit: under two thresholds"
+        f"fitted exponent {exponent:.2f}{interval}"
+        if fitted
+        else "no fit: fewer than two thresholds"
     )
     theory = f"\ntheory: {fit['theory']:g}" if pd.notna(fit["theory"]) else ""
     axes.set(title=title + theory, xlabel=f"n / $d^{{{exponent:.2f}}}$")

@@ -61,6 +61,8 @@ def median(curve: pd.DataFrame, x: str = "step") -> pd.Series:
 
 def finish(axes: Any, case: pd.DataFrame, title: str, signed: bool) -> None:
     labels.shade_equator(axes, case, signed)
+    if case["overlap"].isna().all():  # every run diverged at once, and a log axis needs a range
+        axes.set_xlim(1, case["step"].max() + 1)
     bottom = max(axes.get_ylim()[0], -1.03) if signed else 0
     axes.set(xscale="log", xlabel="step", title=title, ylim=(bottom, 1.03))
     axes.set_ylabel("overlap m with θ*" if signed else "overlap |m| with θ*")

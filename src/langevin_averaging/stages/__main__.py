@@ -10,7 +10,7 @@ import time
 import traceback
 from importlib import import_module
 
-from ..pipeline.errors import CacheError
+from ..pipeline.errors import CacheError, MethodError
 
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "ARROW_IO")
 
@@ -42,7 +42,9 @@ def main(spec_text: str, log: str, *outputs: str) -> int:
             )
         else:
             logger.error(
-                f"Error: {error}" if isinstance(error, CacheError) else traceback.format_exc()
+                f"Error: {error}"
+                if isinstance(error, CacheError | MethodError)
+                else traceback.format_exc()
             )
         return 1
     logger.debug(

@@ -11,6 +11,7 @@ import numpy as np
 from .. import baselines
 from ..pipeline import plugins
 from ..pipeline.cells import Call, Cell
+from ..pipeline.errors import MethodError
 from .data import Problems, open_problems, sampler
 from .progress import Progress
 
@@ -52,9 +53,12 @@ def _bind(call: Call, cell: Cell, problems: Problems, n: int) -> Callable[[], An
 
 def _as_direction(result: Any, call: Call, d: int) -> np.ndarray:
     """Normalise a method's result. One that is zero or not finite becomes NaN: it diverged."""
-    vector = np.asarray(result, dtype=np.float64)
-    if vector.shape != (d,):
-        name = call.function or call.method
-        raise ValueError(f"{name} must return a vector of shape ({d},), not {vector.shape}")
+    vector = np.asarray(result)
+    if vector.shape != (d,) or vector.dtype.kind not in "fiu":
+        raise MethodError(
+            f"{call.function or call.method} must return real numbers of shape ({d},), "
+            f"not {vector.dtype} of shape {vector.shape}"
+        )
+    vector = vector.astype(np.float64)
     with np.errstate(all="ignore"):
         return vector / np.linalg.norm(vector)

@@ -1,0 +1,102 @@
+"""The measured numbers and tables that the pages quote, from the files in docs/data."""
+
+import pandas as pd
+
+from . import exponents
+from .extract import DATA, case_names, read
+from .markdown import table
+
+
+def texts():
+    benchmarks = {
+        file.stem: table(pd.read_csv(file, dtype=str)) for file in DATA.glob("benchmark_*.csv")
+    }
+    return exponents.texts() | _claims() | _times() | _defaults() | _rates() | benchmarks
+
+
+def _claims():
+    claims = read("default_claims")
+    counts = claims.groupby(["claim", "regime"], sort=False)["verdict"].value_counts()
+    counts = counts.unstack(fill_value=0).reindex(columns=["holds", "fails", "inconclusive"])
+    counts = counts.loc[claims[["claim", "regime"]].drop_duplicates().apply(tuple, axis=1)]
+
+    def measured(claim, setting=""):
+        rows = claims[claims["claim"].str.contains(claim) & claims["setting"].str.contains(setting)]
+        return rows["measured"]
+
+    noise = measured("Integrator: noise", "default step") - 1
+    return {
+        "claims_summary": table(
+            counts.map(lambda count: f"{count:.0f}" if count > 0 else "").reset_index()
+        ),
+        "default_step_bias": f"{measured('Step size').max():.1%}",
+        "default_step_noise": f"{noise.min():.0%} to {noise.max():.0%}",
+        "size_excess": f"{measured('Theorem .: size').max():.1f}",
+        "literal_slopes": " to ".join(
+            f"{x:.2f}" for x in measured("literally").agg(["min", "max"])
+        ),
+        "coupling_constant": " to ".join(
+            f"{x:.1f}" for x in measured("worst pair").agg(["min", "max"])
+        ),
+    }
+
+
+def _times():
+    times = read("default_times")
+    cost = times[times["experiment"] == "drift_cost"].set_index("estimator")["evaluations"]
+    grid = times.query("experiment == 'eps_and_time' and estimator == 'average' and not flagged")
+    share = grid["time"] * grid["eps"] ** 2 / grid["d"] ** (grid["k"] + 1 - grid["k"] % 2)
+    return {
+        "average_evaluations": f"{cost['average']:,.0f}",
+        "drift_evaluations": f"{cost['drift_average']:,.0f}",
+        "drift_gain": f"{round(cost['average'] / cost['drift_average'], -2):,.0f}",
+        **{
+            f"time_share_{k}": f"{values.min():.1g} to {values.max():.1g}"
+            for k, values in share.groupby(grid["k"])
+        },
+    }
+
+
+def _defaults():
+    overlaps = read("full_overlaps").assign(case=case_names)
+    rows = overlaps[overlaps["experiment"] == "default_settings"]
+    runs, limits = (
+        rows[rows["method"] == name].set_index(["case", "d"]) for name in ("langevin", "limit")
+    )
+    cells = runs["overlap"].map("{:.2f}".format) + limits["overlap"].map(" / {:.2f}".format)
+    defaults = cells.unstack().add_prefix("run / limit at d = ")
+    defaults["iterate's rms·√d, at most"] = runs.groupby("case")["rms"].max().map("{:.2f}".format)
+    defaults["runs not `ok`"] = runs.groupby("case")["flagged"].sum()
+
+    parity = overlaps[overlaps["experiment"] == "unknown_parity"]
+    parity = parity.pivot(index="case", columns="estimator", values="overlap")
+    thinning = overlaps[overlaps["experiment"] == "thinning"].groupby("lr")["overlap"]
+    return {
+        "default_settings": table(defaults.reset_index()),
+        "auto_gap": f"{(parity['average'] - parity['auto']).abs().max():.3f}",
+        "thinning": f"{(thinning.max() - thinning.min()).max():.4f}",
+    }
+
+
+def _rates():
+    overlaps = pd.concat([read("default_overlaps"), read("full_overlaps")], ignore_index=True)
+    control = overlaps["setting"].str.contains("sign_control")
+    overlaps["column"] = overlaps["method"].replace("sgd", "SGD").mask(control, "sign control")
+    overlaps["cell"] = overlaps["overlap"].map("{:.2f}".format)
+    overlaps["cell"] += (overlaps["flagged"] * 2 > overlaps["seeds"]).map({True: " ‡", False: ""})
+    overlaps["link"] = "h_" + overlaps["k"].astype(str)
+
+    def side_by_side(rows, index):
+        wide = rows.drop_duplicates([*index, "column"]).pivot(
+            index=index, columns="column", values="cell"
+        )
+        first = ["SGD", "sign control"]
+        return wide[[*first, *wide.columns.drop(first)]].dropna().reset_index()
+
+    figures = ["paper_fig1", "paper_fig2", "learning_rates", "paper_rates_control"]
+    paper = side_by_side(overlaps[overlaps["experiment"].isin(figures)], ["link", "lr"])
+    few = side_by_side(overlaps[overlaps["experiment"] == "few_samples"], ["link", "d"])
+    return {
+        "paper_control": table(paper.rename(columns={"lr": "η"})),
+        "few_samples": table(few),
+    }
