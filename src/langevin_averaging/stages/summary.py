@@ -24,6 +24,15 @@ _INTRODUCTION = """\
 A reproduction of Wei, Damian and Lee, *Improved high-dimensional estimation with Langevin dynamics
 and stochastic weight averaging* (ICLR 2026, arXiv 2603.06028). The figures, with their captions,
 are under **Results** in the menu, and each job's run time is under **Statistics**."""
+# Snakemake centres the front page in a narrow column, which hides the top of a long one.
+_LAYOUT = """\
+.. raw:: html
+
+   <style>
+   .h-screen:has(.prose) { align-items: start !important; justify-content: start !important; }
+   .prose { max-width: 60rem !important; }
+   .prose col { width: auto; }
+   </style>"""
 _CLAIM_COLUMNS = ["claim", "setting", "regime", "test", "predicted", "measured", "tolerance"]
 _EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
 
@@ -49,7 +58,7 @@ def main(spec: dict[str, Any], output: str) -> None:
     sections["Config"] = markup.code_block(config)
     parts = [f"{title}\n{'=' * len(title)}\n\n{body}" for title, body in sections.items()]
     with atomic(output) as file:
-        file.write("\n\n".join([_INTRODUCTION, *parts, ""]).encode())
+        file.write("\n\n".join([_INTRODUCTION, _LAYOUT, *parts, ""]).encode())
 
 
 def _run_times(metrics: pd.DataFrame) -> pd.DataFrame:
