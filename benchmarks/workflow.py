@@ -1,8 +1,9 @@
-"""Time the default workflow on two cores and on one: python -m benchmarks.workflow [FOLDER].
+"""Time the default workflow on two cores and on one.
 
 It also holds each job's declared memory and estimated time against what the job's log says.
 """
 
+import argparse
 import json
 import os
 import re
@@ -22,11 +23,11 @@ ROOT = Path(__file__).resolve().parents[1]
 _LARGE_JOB_MB = 1000
 
 
-def run(folder, cores):
+def run(folder, cores, *targets):
     """Return the wall seconds, the processor seconds, and the part of those spent on imports."""
     before, started = _children_seconds(), time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", str(folder)],
+        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", folder, "--", *targets],
         cwd=ROOT,
         env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
         stderr=subprocess.PIPE,
@@ -61,20 +62,15 @@ def logged_jobs(folder):
     return pd.DataFrame(rows)
 
 
-def summary(folder, two, one):
-    jobs = logged_jobs(folder / "2")
+def summary(folder, two):
+    jobs = logged_jobs(folder)
     scheduling = two[1] - jobs["cpu_seconds"].sum()
     share = jobs["peak_mb"] / jobs["declared_mb"]
     large = share[jobs["peak_mb"] > _LARGE_JOB_MB]
     estimated = jobs.dropna(subset="estimate")
-    numbers = [pd.read_parquet(folder / cores / paths.ALL_METRICS) for cores in "12"]
-    same = numbers[0].drop(columns="seconds").equals(numbers[1].drop(columns="seconds"))
-    rows = {
+    return {
         "Jobs": f"{len(jobs):,}",
         "Time on 2 cores": f"{two[0] / 60:.1f} min",
-        "Time on 1 core": f"{one[0] / 60:.1f} min",
-        "Speed-up (target: 1.7×)": f"{one[0] / two[0]:.2f}×",
-        "The same numbers on both": "yes" if same else "no",
         "Start-up, as a share of processor time (target: under 25%)": (
             f"{(two[2] + scheduling) / two[1]:.0%}: imports {two[2] / two[1]:.0%}, "
             f"Snakemake and shells {scheduling / two[1]:.0%}"
@@ -85,19 +81,46 @@ def summary(folder, two, one):
         "Largest job's peak memory": f"{jobs['peak_mb'].max() / 1000:.1f} GB",
         "Peak over declared memory, worst job": f"{share.max():.2f}",
         "Peak over declared memory, least among jobs above 1 GB": f"{large.min():.2f}",
-        "Disk": f"{sum(f.stat().st_size for f in (folder / '2').rglob('*')) / 1e9:.2f} GB",
+        "Disk": f"{sum(f.stat().st_size for f in folder.rglob('*')) / 1e9:.2f} GB",
     }
-    return pd.DataFrame(rows.items(), columns=["The default workflow", "Measured"])
 
 
-def main(folder):
-    if any((folder / cores).exists() for cores in "12"):
-        sys.exit(f"{folder} holds an earlier run, which would not be run again: name a new folder")
-    table = summary(folder, run(folder / "2", cores=2), run(folder / "1", cores=1))
+def speed_up(folder, two, experiments):
+    """Compare one core with two, on the whole workflow or on the named experiments alone."""
+    targets = [f"figures/{name}.pdf" for name in experiments] or ["all"]
+    if experiments:
+        two = run(folder / "part", 2, *targets)
+    one = run(folder / "1", 1, *targets)
+    tables = [paths.table(name, "metrics") for name in experiments] or [paths.ALL_METRICS]
+
+    def numbers(cores):
+        frames = [pd.read_parquet(folder / cores / table) for table in tables]
+        return pd.concat(frames).drop(columns="seconds")
+
+    part = " and ".join(f"`{name}`" for name in experiments) or "all of it"
+    return {
+        f"2 cores over 1, on {part} (target: 1.7×)": f"{one[0] / two[0]:.2f}×",
+        "The same numbers on both": "yes" if numbers("1").equals(numbers("2")) else "no",
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.workflow", description=__doc__)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the results")
+    parser.add_argument("--part", nargs="+", default=[], help="compare cores on these experiments")
+    options = parser.parse_args()
+    if options.keep and options.keep.exists():
+        parser.error(f"{options.keep} exists, and cached results would not be timed")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(options.keep or scratch).resolve()
+        two = run(folder / "2", 2, "all")
+        rows = summary(folder / "2", two)
+        print(rows, flush=True)
+        rows |= speed_up(folder, two, options.part)
+    table = pd.DataFrame(rows.items(), columns=["The default workflow", "Measured"])
     print(table.to_string(index=False))
     table.to_csv(ROOT / "docs/data/benchmark_workflow.csv", index=False)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch).resolve())
+    main()

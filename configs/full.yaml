@@ -69,10 +69,12 @@ experiments:
     methods:
       limit:
         - {<<: &online3 {k: 3, d: [16, 24, 32, 48, 64, 96]}, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
-        - {<<: &online4 {k: 4, d: [32, 48, 64, 96, 128]}, n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
+        - {k: 4, d: [32, 48, 64, 96, 128], n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
       online_sgd:
         - {<<: *online3, seeds: 16, start: [theory, random], n: {from: d^2, to: 64 * d^2, points: 9}}
-        - {<<: *online4, seeds: 16, start: [theory, random], n: {from: 0.4 * d^3, to: 10 * d^3, points: 7}}
+        # At small d a run is cheap, and heavy tails make its outcome a gamble: so more seeds there.
+        - &small4 {k: 4, d: [32, 48, 64], seeds: 64, start: [theory, random], n: {from: 0.4 * d^3, to: 10 * d^3, points: 7}}
+        - {<<: *small4, d: [96, 128], seeds: 16}
       warm_start: {<<: *online3, seeds: 12, n: {from: 2.5 * d^1.5, to: 12.5 * d^1.5, points: 4}}
 
   scaling_bounded_link:
@@ -164,6 +166,18 @@ experiments:
       sgd:
         - {lr: &rates [0.001, 0.003, 0.01, 0.03, 0.1, 0.3], steps: 2e6, batch_size: [1, 4, 16]}
         - {lr: *rates, steps: 2e6, sampling: [fresh, sign_control]}
+    figure: rates
+
+  dead_zone:
+    caption: Figure 1's h_3 with larger batches, with fresh data, and under the sign control.
+    model: single_index
+    k: 3
+    d: 100
+    n: 10 * d^2
+    methods:
+      sgd:
+        - {lr: &around [0.003, 0.01, 0.03, 0.1], steps: 1e7, batch_size: [1, 4, 16]}
+        - {lr: *around, steps: 1e7, sampling: [fresh, sign_control]}
     figure: rates
 
   few_samples:

@@ -33,7 +33,7 @@ _ESTIMATORS = {
 
 def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
     """Keep the estimators that the config picked, or `defaults` where it left them all in."""
-    groups = rows.groupby(["method", "setting"])["estimator"]
+    groups = rows.groupby(["experiment", "method", "setting"])["estimator"]
     everything = groups.transform(lambda names: {"first_order", "auto", "last"} <= set(names))
     return rows[~everything.astype(bool) | rows["estimator"].isin(defaults)]
 

@@ -29,7 +29,7 @@ def draw(read: labels.Reader) -> Figure:
         labels.shade_equator(axes, case, signed)
         axes.axvline(case["d"].iloc[0] ** -0.5, color="black", ls=":", lw=0.9, label="η = 1/√d")
         axes.set(xscale="log", xlabel="learning rate η", ylabel="median overlap with θ*")
-        axes.set(title=title, ylim=(-1.05 if signed else 0, 1.05))
+        axes.set(title=title, ylim=(max(axes.get_ylim()[0], -1.05) if signed else 0, 1.05))
     labels.footnote(figure)
     style.legend_below(figure)
     return figure

@@ -34,7 +34,8 @@ def draw(read: labels.Reader) -> Figure:
     if (metrics["status"] != "ok").any():
         runs = metrics.drop_duplicates([*CASE, "method", "setting", "d", "n", "seed"])
         runs = runs[runs["iterate_rms"].notna() | (runs["status"] != "ok")]
-        note = f"{(runs['status'] != 'ok').sum()} of {len(runs)} runs off the equator, and counted"
+        flagged = (runs["status"] != "ok").sum()
+        note = f"{flagged} of {len(runs)} runs of the dynamics are not on the equator"
         figure.axes[-1].plot([], [], " ", label=note)
     labels.footnote(figure)
     # Each of the first two panels has a legend of its own, for d.
