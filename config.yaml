@@ -45,11 +45,13 @@ experiments:
       the range that the paper proves.
     model: tensor_pca
     k: [3, 4]
-    d: [8, 12, 16, 24, 32]
+    d: [8, 12, 16, 24, 32, 48]
     n: {from: 0.03 * d^2, to: 0.5 * d^((k + 2)/2), points: 8}
     seeds: 8
     methods:
-      langevin: {tolerance: 0.05}
+      langevin:
+        - {k: 3, tolerance: 0.05}
+        - {k: 4, tolerance: 0.05, d: [8, 12, 16, 24, 32]}
       limit:
       unfolding:
       homotopy:
@@ -62,7 +64,7 @@ experiments:
       are beyond the range that the paper proves.
     model: single_index
     k: [3, 4]
-    d: [8, 12, 16, 24, 32]
+    d: [8, 12, 16, 24, 32, 48]
     n: {from: d/2, to: 40 * d^((k + 1)/2), points: 16}
     seeds: 8
     methods:

@@ -1,7 +1,9 @@
 """An SGD step with its averages: against the peers, and with the data out of the cache."""
 
+import itertools
 from typing import Any
 
+import numba
 import numpy as np
 
 import langevin_averaging as la
@@ -15,11 +17,13 @@ from ..timing import Contender, fastest_forms, laps_of, race
 _BLOCK = 2048  # a peer's steps between two updates of its second moment
 _TARGETS = {"JAX": 10, "NumPy": 50}
 _MOST_SLOWDOWN = 3
+_FEW_SAMPLES = 500  # that fit in the second-level cache
 
 
 def measure(sizes: Sizes, report: Report) -> None:
     problem, _ = la.single_index(sizes.d, sizes.n, la.links.hermite(3))
     large, _ = la.single_index(sizes.d, sizes.out_of_cache_n, la.links.hermite(5))
+    small, _ = la.single_index(sizes.d, _FEW_SAMPLES, problem.link)
     ours.compile_seconds("sgd")
     agreement.check_sgd_path(problem, lambda start, lr, steps: _peers(problem, start, lr, 1, steps))
     start = agreement.uniform_points(1, sizes.d)[0]
@@ -29,18 +33,49 @@ def measure(sizes: Sizes, report: Report) -> None:
         forms = _peers(problem, start, ours.LEARNING_RATE, thin, _BLOCK)
         peers = fastest_forms([_contender(form, problem.n) for form in forms], sizes.lap_seconds)
         cached, uncached = (ours.sgd(data, sizes.sgd_steps, thin) for data in (problem, large))
-        race([cached, uncached, *peers], sizes.repeats, sizes.lap_seconds)
+        bounds = _bounds(problem, ours.sgd(small, sizes.sgd_steps, thin), thin)
+        race([cached, uncached, *peers, *bounds], sizes.repeats, sizes.lap_seconds)
 
         recorded = "θθᵀ every step" if thin == 1 else f"θθᵀ every {thin} steps"
         work = f"SGD step, h_3, n = {problem.n:,}, {recorded}"
         report.add_steps(work, [cached, *peers])
         for peer in peers:
             report.add_speed_up(work, cached, peer, _TARGETS[peer.name])
+        needed = min(peer.step_seconds / _TARGETS[peer.name] for peer in peers)
+        row = {"Second moment": recorded, "Our step": cached.step_seconds * 1e9}
+        row |= {bound.name: bound.step_seconds * 1e9 for bound in bounds}
+        report.add("sgd_bounds", row | {"To meet both targets": needed * 1e9})
         work = f"SGD step, h_5, n = {large.n:,}, {recorded}"
         report.add_steps(work, [uncached])
         slowdown = uncached.step_seconds / cached.step_seconds
         target = f"within {_MOST_SLOWDOWN}× of the step at n = {problem.n:,}"
         report.add_target(work, target, f"{text(slowdown)}×", slowdown <= _MOST_SLOWDOWN)
+
+
+def _bounds(problem: la.SingleIndex, on_few_samples: Contender, thin: int) -> list[Contender]:
+    """Return the parts of a step that any implementation needs, and our step without the first."""
+    rng = np.random.Generator(np.random.SFC64(0))
+    orders = itertools.cycle(rng.integers(problem.n, size=(1024, _BLOCK)))
+    path = problem.X[:_BLOCK].copy()
+    _read_rows(problem.X, next(orders))
+    fetch = laps_of(lambda: _read_rows(problem.X, next(orders)), _BLOCK)
+    return [
+        Contender("Reading a random sample", "", fetch),
+        Contender("θθᵀ by BLAS", "", laps_of(lambda: path.T @ path, len(path) * thin)),
+        Contender(f"Our step at n = {_FEW_SAMPLES}", "", on_few_samples.lap),
+    ]
+
+
+@numba.njit(fastmath=True)
+def _read_rows(X: np.ndarray, order: np.ndarray) -> float:
+    """Touch each cache line of each row. No load waits for another."""
+    total = np.float32(0.0)
+    for row in order:
+        part = X[row, -1]
+        for column in range(0, X.shape[1], 16):
+            part += X[row, column]
+        total += part
+    return total
 
 
 def _peers(

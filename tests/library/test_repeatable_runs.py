@@ -128,3 +128,27 @@ def test_two_processes_can_compile_into_one_empty_cache(tmp_path):
     first, second = outputs_of_parallel_processes(script, cache, cache)
     assert list(tmp_path.rglob("*.nbc"))
     assert [first] == [second] == outputs_of_parallel_processes(script, cache)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "la.langevin(problem, eps=0.1, T=5).second_moment",
+        "la.langevin(la.single_index(5, 20, 'abs')[0], T=1).second_moment",
+        "la.sgd(problem, lr=0.1, steps=50).second_moment",
+        "la.sgd(problem, lr=0.1, steps=50, batch_size=2).second_moment",
+        "la.baselines.online_sgd(la.Sampler(5, link='t^3'), n=50)",
+        "la.baselines.online_sgd(la.Sampler(5, k=3), n=50)",
+    ],
+)
+def test_a_cached_kernel_gives_the_same_numbers_without_importing_the_compiler(call):
+    start = "import langevin_averaging as la; problem = la.single_index(5, 200, 't^3 - 3t')[0]"
+    here = {}
+    exec(f"{start}; result = {call}", here)  # fills the cache, if no other test has
+    script = (
+        f"{start}; import sys, numba; print({call}.tolist());"
+        "print({'scipy.linalg', 'numba.np.linalg'} & set(sys.modules));"
+        "print(numba.njit(lambda x: x.sum())(problem.y * 0))"  # a user's own code still compiles
+    )
+    (output,) = outputs_of_parallel_processes(script, {})
+    assert output.splitlines() == [str(here["result"].tolist()), "set()", "0.0"]

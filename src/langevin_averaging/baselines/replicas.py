@@ -12,7 +12,7 @@ from ..models.problem import Problem, require
 from ..streams import stream
 
 
-@one_thread(compiled_products=True)
+@one_thread()
 def averaged_gradient(
     problem: Problem, *, replicas: int | None = None, steps: int = 10, seed: int = 0
 ) -> np.ndarray:

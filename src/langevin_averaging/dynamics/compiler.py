@@ -7,6 +7,8 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Reordering sums lets loops vectorise. NaN and infinity keep their meaning, to show divergence.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -14,9 +16,22 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 # made part of its name.
 _SHARED = b"".join(
     Path(__file__).with_name(name).read_bytes()
-    for name in ("compiler.py", "lanes.py", "primitives.py", "drift_kernels.py")
+    for name in ("compiler.py", "lanes.py", "primitives.py", "products.py", "drift_kernels.py")
 )
 _REVISION = hashlib.sha256(_SHARED).hexdigest()[:8]
+# Versions whose internals `_QuickCache` is tested with. Any other loads kernels in the usual way.
+_QUICK_LOADING = {(0, 68)}
+
+
+class _QuickCache(FunctionCache):
+    """Load a kernel without importing all that Numba needs to compile one, SciPy included.
+
+    That takes longer than most jobs' work. On a miss, the compiler imports it for itself.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -39,7 +54,10 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
     function.__qualname__ += f"_{_REVISION}"
     options |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-    return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    if numba.version_info.short in _QUICK_LOADING and not numba.config.DISABLE_JIT:
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Any:

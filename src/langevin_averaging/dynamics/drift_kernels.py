@@ -1,8 +1,4 @@
-"""Compiled evaluation of the drift, for a tile of 16 chains at a time.
-
-The products here have few rows (d) and are fed by values that must first be computed. BLAS would
-copy both operands for each product, which costs as much as the arithmetic.
-"""
+"""Compiled evaluation of the drift, for a tile of 16 chains at a time."""
 
 from typing import Any
 
@@ -11,49 +7,16 @@ import numpy as np
 from . import lanes
 from .compiler import bare_kernel, inline, kernel
 from .lanes import WIDTH
+from .products import (
+    PANEL,
+    add_outer_products,
+    add_product,
+    aligned_zeros,
+    outer_workspace,
+    set_right,
+)
 
 BLOCK = 192  # monomials or samples whose values for one tile stay in the first-level cache
-_PANEL = 6  # rows of a product that are kept in registers
-
-
-@bare_kernel
-def _add_product(
-    matrix: np.ndarray,
-    start: int,
-    rows: int,
-    row_stride: int,
-    terms: int,
-    term_stride: int,
-    tile: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Add (rows, terms) of `matrix` times `tile` (terms, 16) to `out`, which has spare rows."""
-    for row in range(0, rows, _PANEL):
-        # Rows past the end repeat the last one, and land in the spare rows.
-        at0 = start + row * row_stride
-        at1 = start + min(row + 1, rows - 1) * row_stride
-        at2 = start + min(row + 2, rows - 1) * row_stride
-        at3 = start + min(row + 3, rows - 1) * row_stride
-        at4 = start + min(row + 4, rows - 1) * row_stride
-        at5 = start + min(row + 5, rows - 1) * row_stride
-        to = row * WIDTH
-        sum0, sum1 = lanes.load(out, to), lanes.load(out, to + WIDTH)
-        sum2, sum3 = lanes.load(out, to + 2 * WIDTH), lanes.load(out, to + 3 * WIDTH)
-        sum4, sum5 = lanes.load(out, to + 4 * WIDTH), lanes.load(out, to + 5 * WIDTH)
-        for term in range(terms):
-            values, shift = lanes.load(tile, term * WIDTH), term * term_stride
-            sum0 = lanes.multiply_add(lanes.load_spread(matrix, at0 + shift), values, sum0)
-            sum1 = lanes.multiply_add(lanes.load_spread(matrix, at1 + shift), values, sum1)
-            sum2 = lanes.multiply_add(lanes.load_spread(matrix, at2 + shift), values, sum2)
-            sum3 = lanes.multiply_add(lanes.load_spread(matrix, at3 + shift), values, sum3)
-            sum4 = lanes.multiply_add(lanes.load_spread(matrix, at4 + shift), values, sum4)
-            sum5 = lanes.multiply_add(lanes.load_spread(matrix, at5 + shift), values, sum5)
-        lanes.store(out, to, sum0)
-        lanes.store(out, to + WIDTH, sum1)
-        lanes.store(out, to + 2 * WIDTH, sum2)
-        lanes.store(out, to + 3 * WIDTH, sum3)
-        lanes.store(out, to + 4 * WIDTH, sum4)
-        lanes.store(out, to + 5 * WIDTH, sum5)
 
 
 @inline
@@ -80,21 +43,13 @@ def _weigh_by_slope(values: np.ndarray, y: np.ndarray, slopes: np.ndarray, radiu
         lanes.store(values, sample * WIDTH, lanes.multiply(slope, lanes.load_spread(y, sample)))
 
 
-@inline
-def _aligned_zeros(tiles: int, rows: int) -> np.ndarray:
-    """Return (tiles, rows, 16) with each row on one cache line."""
-    space = np.zeros((tiles * rows + 1) * WIDTH, np.float32)
-    skip = (-np.intp(space.ctypes.data) % (4 * WIDTH)) // 4
-    return space[skip : skip + tiles * rows * WIDTH].reshape(tiles, rows, WIDTH)
-
-
 @kernel
 def workspace(field: Any, d: int, chains: int) -> Any:
     """Allocate what `drift` needs, so that the step loop allocates nothing."""
     tiles = -(-chains // WIDTH)
-    tables = _aligned_zeros(tiles, 1 + d + len(field[1]))
+    tables = aligned_zeros(tiles, 1 + d + len(field[1]))
     tables[:, 0] = 1.0
-    return tables, _aligned_zeros(1, BLOCK + _PANEL)[0], _aligned_zeros(tiles, d + _PANEL)
+    return tables, aligned_zeros(1, BLOCK + PANEL)[0], aligned_zeros(tiles, d + PANEL)
 
 
 @bare_kernel
@@ -121,14 +76,14 @@ def drift(field: Any, points: np.ndarray, out: np.ndarray, work: Any) -> None:
     for block in range(len(pairs)):
         for tile in range(len(tables)):
             _multiply_rows(tables[tile], pairs[block], values)
-            _add_product(weights, block * d * size, d, size, size, 1, values, gradients[tile])
+            add_product(weights, block * d * size, d, size, size, 1, values, gradients[tile])
     for start in range(0, len(X), BLOCK):
         labels = y[start : start + BLOCK]
         for tile in range(len(tables)):
             values[:] = 0.0
-            _add_product(X, start * d, len(labels), d, d, 1, tables[tile, 1:], values)
+            add_product(X, start * d, len(labels), d, d, 1, tables[tile, 1:], values)
             _weigh_by_slope(values, labels, slopes, radius)
-            _add_product(X, start * d, d, 1, len(labels), d, values, gradients[tile])
+            add_product(X, start * d, d, 1, len(labels), d, values, gradients[tile])
     for tile in range(len(tables)):
         theta, gradient = tables[tile, 1:], gradients[tile]
         along = lanes.spread(0.0)
@@ -150,23 +105,21 @@ def drift(field: Any, points: np.ndarray, out: np.ndarray, work: Any) -> None:
 def add_moments(
     X: np.ndarray, y: np.ndarray, table_pairs: np.ndarray, pairs: np.ndarray, moments: np.ndarray
 ) -> None:
-    """Add Σ y x · monomial(x) over a few hundred samples to `moments` (blocks, d, size)."""
+    """Add Σ y x · monomial(x) over a few hundred samples to `moments` (blocks, size, d)."""
     samples, d = X.shape
     table = np.empty((1 + d + len(table_pairs), samples), np.float32)
     weighted = np.empty((d, samples), np.float32)
     features = np.empty((pairs.shape[1], samples), np.float32)
-    product = np.empty((d, pairs.shape[1]), np.float32)
+    work = outer_workspace(d, samples)
     for sample in range(samples):
         table[0, sample] = 1.0
         for i in range(d):
             table[i + 1, sample], weighted[i, sample] = X[sample, i], y[sample] * X[sample, i]
     _multiply_long_rows(table, table_pairs, table[d + 1 :])
+    set_right(weighted, work)
     for block in range(len(pairs)):
         _multiply_long_rows(table, pairs[block], features)
-        np.dot(weighted, features.T, product)
-        for i in range(d):
-            for j in range(pairs.shape[1]):
-                moments[block, i, j] += product[i, j]
+        add_outer_products(features, work, moments[block])
 
 
 @inline

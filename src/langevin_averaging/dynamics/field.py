@@ -65,12 +65,12 @@ def _pack_moments(problem: SingleIndex) -> tuple[np.ndarray, np.ndarray, np.ndar
     )
     table_pairs, pairs = monomials.factorisation(problem.d, groups)
     pairs = _in_blocks(pairs)
-    moments = np.zeros((len(pairs), problem.d, pairs.shape[1]))
+    moments = np.zeros((*pairs.shape[:2], problem.d))
     for start in range(0, problem.n, 256):
         X, y = (as_float32(array[start : start + 256]) for array in (problem.X, problem.y))
         drift_kernels.add_moments(X, y, table_pairs, pairs, moments)
-    moments *= _in_blocks(factors / problem.n)[:, None]
-    return as_float32(moments), table_pairs, pairs
+    moments *= _in_blocks(factors / problem.n)[..., None]
+    return as_float32(moments.transpose(0, 2, 1)), table_pairs, pairs
 
 
 def _in_blocks(rows: np.ndarray) -> np.ndarray:

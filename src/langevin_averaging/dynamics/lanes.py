@@ -2,7 +2,7 @@
 
 Numba vectorises simple loops by itself, but it cannot keep a tile of a product in registers, nor
 look up a table for several points at once. These operations are plain LLVM vector instructions,
-so they compile on any processor. Offsets count float32 entries from an array's start, and are
+so they compile on any processor. Offsets count entries from an array's start, and are
 not checked.
 """
 
@@ -133,6 +133,20 @@ def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp, _LANES), build
+
+
+@intrinsic
+def accumulate(typing: Any, sums: Any, offset: Any, value: Any) -> Any:
+    """Add the lanes to the 16 entries at `offset` of a float64 array."""
+
+    def build(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        doubles = ir.VectorType(ir.DoubleType(), WIDTH)
+        address = _address(context, builder, sums, arguments[:2], doubles)
+        added = builder.fadd(builder.load(address, align=8), builder.fpext(arguments[2], doubles))
+        builder.store(added, address, align=8)
+        return context.get_dummy_value()
+
+    return types.void(sums, types.intp, _LANES), build
 
 
 @intrinsic

@@ -25,12 +25,12 @@ from .simulation import Journal, Simulation, State, one_thread
 from .sticking import nearest_samples
 
 # Limits on `Chains.strain`: the default step is refined above the first, and any step draws a
-# warning above the second. docs/method.md has the bias that goes with them.
+# warning above the second. docs/algorithm.md has the bias that goes with them.
 _REFINE_ABOVE, _WARN_ABOVE = 0.25, 0.5
 _MOST_REFINEMENT = 1024
 
 
-@one_thread(compiled_products=True)
+@one_thread()
 def langevin(
     problem: Problem,
     *,
@@ -87,8 +87,6 @@ def langevin(
 
 class Chains(Simulation):
     """Independent chains of Algorithm 1 at a fixed step."""
-
-    compiled_products = True
 
     def __init__(
         self,

@@ -6,6 +6,7 @@ import numpy as np
 
 from .compiler import inline, kernel
 from .drift_kernels import drift, workspace
+from .products import add_outer_products, outer_workspace, set_right
 
 
 @inline
@@ -57,7 +58,7 @@ def advance(
     stack = np.empty((3 * d, chains), np.float32)
     theta, signed, b = stack[:d], stack[d : 2 * d], stack[2 * d :]
     kick = np.empty((d, chains), np.float32)
-    moments = np.empty((3 * d, d), np.float32)
+    outer = outer_workspace(d, chains)
     square, scale = np.empty(chains, np.float32), np.empty(chains, np.float32)
     change = np.empty((3, chains), np.float32)
     spread, push, one = np.sqrt(dt) / 2, np.float32(eps * dt), np.float32(1.0)
@@ -89,8 +90,8 @@ def advance(
 
         _add(chain_sums, theta)
         _add(drift_sum, b)
-        np.dot(stack, theta.T, moments)
-        _add(moment_sums, moments)
+        set_right(theta, outer)
+        add_outer_products(stack, outer, moment_sums)
         _replace_and_measure(previous[0], theta, change[0])
         _replace_and_measure(previous[1], b, change[1])
         _column_products(b, b, change[2])

@@ -14,6 +14,7 @@ from ..streams import stream
 from . import sgd_kernels
 from .compiler import as_float32
 from .lanes import WIDTH
+from .products import aligned_zeros
 from .run import Run
 from .simulation import Journal, Simulation, State
 from .sticking import nearest_samples
@@ -110,7 +111,7 @@ class _Descent(Simulation):
         kept = self.kept[: math.ceil(steps / stride)]
         samples = self.source(self.rng, steps * self.batch_size)
         arguments = (*samples, *self.table, self.lr, stride)
-        scratch = np.zeros((2, kept.shape[1] + WIDTH), np.float32)
+        scratch = _scratch(kept.shape[1])
         outputs = (self.state["theta"], self.state["mean"], kept, scratch)
         if self.batch_size == 1:
             sgd_kernels.single_samples(*arguments, *outputs)
@@ -125,6 +126,11 @@ class _Descent(Simulation):
 
     def should_stop(self) -> bool:
         return not abs(np.sum(self.state["theta"] ** 2) - 1) < 0.01
+
+
+def _scratch(d: int) -> np.ndarray:
+    """Return two rows of zeros that start on cache lines: a store across two lines is slow."""
+    return aligned_zeros.py_func(2, d // WIDTH + 1).reshape(2, -1)
 
 
 def _uniformly(problem: SingleIndex) -> Source:

@@ -41,7 +41,8 @@ def single_samples(
 
     `total` gains the iterate that each step starts from, and `kept` every `stride`-th of them.
     One pass updates θ, sums it, and finds its norm and its product with the next sample, so θ
-    is normalised one step late, by `shrink`. `scratch` is zeros (2, d + 16).
+    is normalised one step late, by `shrink`. `scratch` is two rows of zeros, each with whole
+    sets of lanes for more than d entries.
     """
     d, steps = len(theta), len(order)
     whole = d - d % WIDTH  # the entries of a sample that fill whole sets of lanes

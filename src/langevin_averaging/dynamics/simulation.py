@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from .work import checkpoint_count
 
 State = dict[str, np.ndarray]
 
@@ -24,26 +25,20 @@ class Journal(Protocol):
 
 
 def checkpoint_steps(steps: int, d: int) -> np.ndarray:
-    """Space checkpoints evenly in log time, with one half-way. Large d gets fewer."""
-    count = min(max(2**22 // d**2, 4), 48)
-    marks = np.rint(np.geomspace(1, steps, count)).astype(np.int64)
+    """Space checkpoints evenly in log time, with one half-way."""
+    marks = np.rint(np.geomspace(1, steps, checkpoint_count(d))).astype(np.int64)
     return np.unique([*marks[:-1], max(steps // 2, 1), steps])
 
 
 @contextmanager
-def one_thread(compiled_products: bool = False) -> Iterator[None]:
-    """Keep BLAS to one thread, so that every rounding is the same on any number of cores.
-
-    Kernels with matrix products use SciPy's BLAS, which can be limited only once it is loaded.
-    """
-    if compiled_products:
-        import_module("scipy.linalg.cython_blas")
-    with _thread_pools(compiled_products).limit(limits=1):
+def one_thread() -> Iterator[None]:
+    """Keep BLAS to one thread, so that every rounding is the same on any number of cores."""
+    with _thread_pools().limit(limits=1):
         yield
 
 
 @cache
-def _thread_pools(compiled_products: bool) -> Any:
+def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
@@ -53,8 +48,6 @@ class Simulation(ABC):
     Where it pauses depends on its parameters alone, so a resumed run repeats an undisturbed one
     bit for bit.
     """
-
-    compiled_products = False  # whether its kernels call BLAS
 
     def __init__(self, steps: int, d: int, rng: np.random.Generator, state: State) -> None:
         self.steps, self.rng, self.state = steps, rng, state
@@ -79,7 +72,7 @@ class Simulation(ABC):
     def complete(self, journal: Journal | None) -> None:
         step = self.state["step"]
         # The products are too small to share among threads anyway.
-        with one_thread(self.compiled_products):
+        with one_thread():
             while step < self.steps:
                 index = int(np.searchsorted(self.checkpoints, step, side="right"))
                 step += self.advance(int(self.checkpoints[index] - step))

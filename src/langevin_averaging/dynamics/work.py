@@ -1,4 +1,4 @@
-"""Operation counts of a drift evaluation, shared by the simulation and the preview."""
+"""Counts of a run's work, shared by the simulation and the preview."""
 
 import math
 
@@ -38,6 +38,11 @@ def packed_flops(d: int, entries: float) -> float:
 def probe_size(d: int, k: int) -> int:
     """Return how many uniform points resolve the drift's average to a few per cent."""
     return int(min(max(2048, 4 * d ** (k // 2)), 2**16))
+
+
+def checkpoint_count(d: int) -> int:
+    """Return how many checkpoints a run keeps. Each holds d² numbers, so large d gets fewer."""
+    return min(max(2**22 // d**2, 4), 48)
 
 
 def geometric_step(d: int) -> float:

@@ -15,7 +15,7 @@ MEMORY_MARGIN = 1.1
 _FLOPS = 7e10
 _NORMAL = 11e-9  # seconds to draw a number, and use it once
 # Start-up seconds and bytes of a job, by what it imports. A first Numba job also compiles.
-_NUMPY, _TABLES, _NUMBA = (0.3, 120 * MB), (1.0, 400 * MB), (1.0, 550 * MB)
+_NUMPY, _TABLES, _NUMBA = (0.3, 120 * MB), (1.0, 400 * MB), (0.6, 550 * MB)
 _COMPILED = ("warm_start", "online_sgd", "smoothed_sgd", "averaged_gradient")
 
 
@@ -60,7 +60,7 @@ def run_job(cell: Cell, stored: bool) -> Cost:
     if cell.stage != "direct":
         chains = int(dict(cell.calls[0].options).get("chains", 1))
         checkpoint = (16 if cell.stage == "langevin" else 8) * d**2 + 4 * chains * d
-        history = min(max(2**22 // d**2, 4), 48) * checkpoint
+        history = work.checkpoint_count(d) * checkpoint
         disk += 3 * checkpoint * len(data.sizes) + (0 if data.is_ladder else history)
         memory += 4 * history + 3 * disk
     return Cost(seconds, memory, disk)

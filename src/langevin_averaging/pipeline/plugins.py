@@ -44,12 +44,17 @@ def load(name: str) -> Callable[..., Any]:
     return function
 
 
+def seed_argument(function: Callable[..., Any], seed: int) -> dict[str, int]:
+    """Offer the seed to a function that asks for it."""
+    return {"seed": seed} if "seed" in inspect.signature(function).parameters else {}
+
+
 def check(call: Call) -> None:
     """Refuse a function that cannot be found, or cannot take the call's arguments."""
-    signature = inspect.signature(load(str(call.function)))
-    seed = {"seed": 0} if "seed" in signature.parameters else {}
+    function = load(str(call.function))
+    signature = inspect.signature(function)
     try:
-        signature.bind("problem", **seed, **call.arguments)
+        signature.bind("problem", **seed_argument(function, 0), **call.arguments)
     except TypeError as error:
         raise ValueError(f"{call.function}{signature} cannot be called: {error}") from None
 

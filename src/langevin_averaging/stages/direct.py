@@ -37,7 +37,7 @@ def _bind(call: Call, cell: Cell, problems: Problems, n: int) -> Callable[[], An
     (seed,) = cell.seeds
     if call.function:
         function = plugins.load(call.function)
-        seeded = {"seed": seed} if "seed" in inspect.signature(function).parameters else {}
+        seeded = plugins.seed_argument(function, seed)
         return partial(function, problems(n), **seeded, **call.arguments)
     function = getattr(baselines, "stationary_limit" if call.method == "limit" else call.method)
     wanted = inspect.signature(function).parameters
