@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from plain_versions import assert_mean, hermite, hermite_slope, random_points, tangent, unit
 from scipy import stats
-from scipy.special import eval_hermitenorm
+from scipy.special import eval_hermitenorm, roots_jacobi
 
 import langevin_averaging as la
 from langevin_averaging import baselines
@@ -63,6 +63,14 @@ def test_the_smoothed_hermite_formula_matches_monte_carlo(d, k):
     z = unit(tangent(theta, random_points(100_000, d, seed=2)))
     samples = hermite(k, unit(theta + 1.5 * z) @ x)
     assert_mean(samples, smoothed_hermite(k, d, 1.5, theta @ x, x @ x))
+
+
+@pytest.mark.parametrize("nodes", [1, 2, 3, 24])
+@pytest.mark.parametrize("d", [3, 4, 5, 1000])
+def test_the_smoothing_rule_is_gauss_jacobi(d, nodes):
+    points, weights = roots_jacobi(nodes, (d - 4) / 2, (d - 4) / 2)
+    expected = [points, weights / weights.sum()]
+    np.testing.assert_allclose(smoothing_rule(d, nodes), expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 4, 5])

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import roots_jacobi
 
 from .. import checks
 from ..models.problem import require
@@ -51,8 +50,14 @@ def smoothed_sgd(
 
 
 def smoothing_rule(d: int, nodes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return Gauss–Jacobi nodes and weights for one coordinate of a unit vector in d − 1."""
+    """Return Gauss–Jacobi nodes and weights for one coordinate of a unit vector in d − 1.
+
+    They come from the Jacobi matrix (Golub and Welsch 1969). SciPy has them too, but importing it
+    takes longer than a typical run.
+    """
     if d == 2:
         return np.array([-1.0, 1.0]), np.array([0.5, 0.5])
-    u, weights = roots_jacobi(nodes, (d - 4) / 2, (d - 4) / 2)
-    return np.ascontiguousarray(u), weights / weights.sum()
+    j = np.arange(2, nodes)
+    recurrence = [1 / (d - 1), *(j * (j + d - 4) / ((2 * j + d - 4) ** 2 - 1))][: nodes - 1]
+    u, vectors = np.linalg.eigh(np.diag(np.sqrt(recurrence), -1))
+    return u, vectors[0] ** 2
