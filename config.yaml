@@ -50,9 +50,9 @@ experiments:
     seeds: 8
     methods:
       langevin:
-        - {k: 3, tolerance: 0.05}
+        - {k: 3, tolerance: 0.05, d: &wide [8, 12, 16, 24, 32, 48, 64]}
         - {k: 4, tolerance: 0.05, d: [8, 12, 16, 24, 32]}
-      limit:
+      limit: [{k: 3, d: *wide}, {k: 4}]
       unfolding:
       homotopy:
       power_iteration:
@@ -70,7 +70,7 @@ experiments:
     methods:
       langevin:
         - {k: 3, tolerance: 0.05, n: {from: 0.25 * d^2, to: 8 * d^2, points: 6}}
-        - {k: 4, tolerance: 0.05, n: {from: 0.5 * d^2, to: 16 * d^2, points: 6}, d: [8, 12, 16, 24]}
+        - {k: 4, tolerance: 0.05, n: {from: 0.5 * d^2, to: 16 * d^2, points: 6}, d: [8, 12, 16, 24, 32]}
       limit:
       online_sgd:
       smoothed_sgd:
