@@ -203,7 +203,7 @@ experiments:
     methods:
       sgd:
         - {k: 4, lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7, sampling: sign_control}
-        - {k: 5, lr: [0.001, 0.003, 0.01], steps: 1e8, sampling: sign_control}
+        - {k: 5, lr: [0.0001, 0.001, 0.003, 0.01, 0.1], steps: 1e8, sampling: sign_control}
     figure: rates
 
   thinning:

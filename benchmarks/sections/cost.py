@@ -69,8 +69,9 @@ def _draw(axes: Any, name: str, values: list[int], costs: list[dict[str, float]]
     for curve, colour, marker in zip(_CURVES, style.COLOURS, style.MARKERS, strict=False):
         heights = [cost.get(curve, float("nan")) for cost in costs]
         label = curve.replace("h_k", "$h_k$")
-        # Hollow markers, since packed moments and tensors cost nearly the same.
-        axes.plot(values, heights, color=colour, marker=marker, fillstyle="none", label=label)
+        # Hollow markers and a dotted line, since packed moments and tensors cost nearly the same.
+        line = ":" if curve.endswith("tensor") else "-"
+        axes.plot(values, heights, line, color=colour, marker=marker, fillstyle="none", label=label)
     axes.set(xlabel=name, xscale="linear" if name == "k" else "log", yscale="log")
     axes.set_xticks(values, [f"{value:,}" for value in values])
     axes.set_xticks([], minor=True)

@@ -51,7 +51,7 @@ def measure(sizes: Sizes, report: Report) -> None:
     ratio = peer_seconds / drift_seconds
     measured = f"{'' if overlap >= _GOAL else 'over '}{text(ratio)}× {peer.name} (projected)"
     report.add_target(
-        f"Time to overlap {_GOAL}, h_3, n = {sizes.n:,}, set-up included",
+        f"Our drift average's time to overlap {_GOAL}, h_3, n = {sizes.n:,}, set-up included",
         f"{_LEAST_SPEED_UP}× the paper's estimator on the best peer",
         measured if drift_overlap >= _GOAL else "not reached",
         drift_overlap >= _GOAL and ratio >= _LEAST_SPEED_UP,
