@@ -5,10 +5,12 @@ import numpy as np
 from . import checks, sphere
 from .dynamics.run import Run
 from .models.problem import Problem, require
+from .threads import one_thread
 
 ESTIMATORS = ("average", "first_order", "second_order", "last", "drift_average", "auto")
 
 
+@one_thread()
 def estimate(
     run: Run, *, k: int | None = None, estimator: str = "average", problem: Problem | None = None
 ) -> np.ndarray:
@@ -60,6 +62,7 @@ def lowest_loss(candidates: np.ndarray, problem: Problem | None) -> np.ndarray:
     return np.take_along_axis(signed, losses.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
 
 
+@one_thread()
 def agreement(run: Run, *, k: int) -> float:
     """Return the overlap between the estimates of two groups of chains, a check without θ*.
 

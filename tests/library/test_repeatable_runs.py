@@ -152,3 +152,50 @@ def test_a_cached_kernel_gives_the_same_numbers_without_importing_the_compiler(c
     )
     (output,) = outputs_of_parallel_processes(script, {})
     assert output.splitlines() == [str(here["result"].tolist()), "set()", "0.0"]
+
+
+# Whether two threads round differently depends on the processor, so this watches the count itself.
+WATCHED_SCRIPT = """
+import sys
+import inspect
+import threadpoolctl
+import langevin_averaging as la
+from langevin_averaging import baselines
+
+problem, tensor = la.single_index(5, 50, "abs")[0], la.tensor_pca(17, 4, 9000)[0]
+sampler, run = la.Sampler(5, link="abs"), la.langevin(problem, T=1)
+given = {"problem": problem, "sampler": sampler, "n": 9, "fresh": 9, "link": "abs", "k": 2}
+given |= {"run": run, "lr": 0.1, "steps": 3, "T": 1, "theta": run.last}
+calls = [(getattr(baselines, name), {}) for name in baselines.__all__]
+calls += [(f, {}) for f in (la.langevin, la.sgd, la.estimate, la.agreement)]
+calls += [(f, {}) for f in (problem.loss, problem.drift)]
+calls += [(f, {"theta": tensor.tensor[0, 0]}) for f in (tensor.loss, tensor.drift)]
+import scipy.linalg  # a second BLAS, loaded after the first call
+threadpoolctl.threadpool_limits(2)
+
+
+def watch(frame, event, _):
+    package = frame.f_globals.get("__name__", "").split(".")
+    if event == "return" and (frame.f_code.co_name == "svds" or package[0] == la.__name__):
+        if package[-1] != "threads" and frame.f_code.co_name not in seen:
+            pools = threadpoolctl.threadpool_info()
+            seen[frame.f_code.co_name] = max(pool["num_threads"] for pool in pools)
+
+
+for function, special in calls:
+    if function.__name__ in ("amp", "homotopy", "power_iteration", "unfolding"):
+        special = {"problem": tensor}
+    wanted = inspect.signature(function).parameters
+    arguments, seen = {key: value for key, value in (given | special).items() if key in wanted}, {}
+    sys.setprofile(watch)
+    function(**arguments)
+    sys.setprofile(None)
+    print(function.__qualname__, max(seen.values()))
+"""
+
+
+def test_every_public_function_computes_on_one_blas_thread():
+    (output,) = outputs_of_parallel_processes(WATCHED_SCRIPT, {"OPENBLAS_NUM_THREADS": "2"})
+    threads = dict(line.split() for line in output.splitlines())
+    assert len(threads) >= 20
+    assert not [name for name, count in threads.items() if count != "1"]

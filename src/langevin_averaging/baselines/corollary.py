@@ -8,9 +8,11 @@ from ..estimators import estimate
 from ..models.problem import Problem, require
 from ..models.sampler import Sampler
 from ..models.tensor_pca import TensorPCA
+from ..threads import one_thread
 from .online import finishing_rate, online_sgd
 
 
+@one_thread()
 def warm_start(
     problem: Problem,
     sampler: Sampler,

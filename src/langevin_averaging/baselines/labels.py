@@ -10,6 +10,7 @@ from .. import checks, links, sphere
 from ..links.gaussian import hermite_basis
 from ..models.problem import require
 from ..models.single_index import SingleIndex
+from ..threads import one_thread
 from .traces import traced_hermite
 
 # Conditioning on a noiseless label is singular, so the label is blurred by at least this much.
@@ -26,6 +27,7 @@ class Transform:
     strength: float  # E ζ²
 
 
+@one_thread()
 def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
     """Replace y by ζ(y), and take the partial trace at the generative exponent.
 
@@ -37,6 +39,7 @@ def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
     return sphere.leading_direction(traced_hermite(problem, labels, zeta.exponent))
 
 
+@one_thread()
 def generative_exponent(link: links.Link | str, *, noise: float = 1.0) -> int:
     """Return the least j for which some function of y correlates with h_j(θ*·x)."""
     return transform(links.get(link), checks.non_negative("noise", noise)).exponent

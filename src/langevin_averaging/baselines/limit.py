@@ -7,9 +7,11 @@ import numpy as np
 from .. import sphere
 from ..models.problem import Problem, require
 from ..models.single_index import SingleIndex
+from ..threads import one_thread
 from .traces import traced_tensor
 
 
+@one_thread()
 def stationary_limit(problem: Problem) -> np.ndarray:
     """Return the unit vector (d,) that the paper's estimator converges to on this data."""
     require(problem)

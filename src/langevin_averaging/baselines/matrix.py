@@ -5,8 +5,10 @@ import numpy as np
 from .. import sphere
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
+from ..threads import one_thread
 
 
+@one_thread()
 def unfolding(problem: TensorPCA, *, symmetrise: bool = True) -> np.ndarray:
     """Return the direction in the top singular vector of the tensor's squarest unfolding.
 
@@ -30,4 +32,5 @@ def _top_left_singular_vector(matrix: np.ndarray) -> np.ndarray:
         return sphere.leading_direction((matrix @ matrix.T).astype(np.float64))
     from scipy.sparse.linalg import svds  # slow to import, and small problems do without it
 
-    return svds(matrix, k=1, v0=np.ones(rows), tol=1e-3)[0][:, 0].astype(np.float64)
+    with one_thread():  # again, for the BLAS that the import may have loaded
+        return svds(matrix, k=1, v0=np.ones(rows), tol=1e-3)[0][:, 0].astype(np.float64)

@@ -8,8 +8,10 @@ from .. import checks, sphere
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
 from ..streams import stream
+from ..threads import one_thread
 
 
+@one_thread()
 def amp(
     problem: TensorPCA,
     *,

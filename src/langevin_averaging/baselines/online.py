@@ -9,12 +9,14 @@ from ..links.table import slope_table
 from ..models.problem import require
 from ..models.sampler import Sampler
 from ..streams import stream
+from ..threads import one_thread
 from . import overlap_chain
 
 _CHUNK = 2**14
 _NO_SMOOTHING = (0.0, np.zeros(0), np.zeros(0))
 
 
+@one_thread()
 def online_sgd(
     sampler: Sampler, *, n: int, lr: float | None = None, start: Any = "theory", seed: int = 0
 ) -> np.ndarray:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .. import checks, sphere
-from ..dynamics.simulation import one_thread
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
 from ..streams import stream
+from ..threads import one_thread
 from .traces import partial_trace
 
 
@@ -22,6 +22,7 @@ def power_iteration(
     return ends[np.argmin(problem.loss(ends))]
 
 
+@one_thread()
 def homotopy(problem: TensorPCA, *, iterations: int = 100) -> np.ndarray:
     """Run power iteration from the partial trace (Anandkumar et al. 2017)."""
     require(problem, TensorPCA)

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import checks, sphere
 from ..dynamics.field import Field
-from ..dynamics.simulation import one_thread
 from ..dynamics.work import probe_size
 from ..models.problem import Problem, require
 from ..streams import stream
+from ..threads import one_thread
 
 
 @one_thread()

@@ -8,9 +8,11 @@ from .. import checks
 from ..models.problem import require
 from ..models.sampler import Sampler
 from ..streams import stream
+from ..threads import one_thread
 from .online import descend, finishing_rate, starting_point
 
 
+@one_thread()
 def smoothed_sgd(
     sampler: Sampler,
     *,

@@ -7,8 +7,10 @@ import numpy as np
 from .. import sphere
 from ..models.problem import Problem, require
 from ..models.single_index import SingleIndex
+from ..threads import one_thread
 
 
+@one_thread()
 def partial_trace(problem: Problem) -> np.ndarray:
     """Return the traced vector's direction (odd k) or the traced matrix's top eigenvector."""
     require(problem)

@@ -16,12 +16,13 @@ from .. import checks, sphere
 from ..models.problem import Problem, require
 from ..models.single_index import SingleIndex
 from ..streams import stream
+from ..threads import one_thread
 from . import langevin_kernels, work
 from .compiler import as_float32
 from .defaults import Probe
 from .field import Field
 from .run import Run, StepSizeWarning
-from .simulation import Journal, Simulation, State, one_thread
+from .simulation import Journal, Simulation, State
 from .sticking import nearest_samples
 
 # Limits on `Chains.strain`: the default step is refined above the first, and any step draws a

@@ -11,6 +11,7 @@ from ..models.problem import require
 from ..models.sampler import Sampler
 from ..models.single_index import SingleIndex
 from ..streams import stream
+from ..threads import one_thread
 from . import sgd_kernels
 from .compiler import as_float32
 from .lanes import WIDTH
@@ -25,6 +26,7 @@ Source = Callable[[np.random.Generator, int], tuple[np.ndarray, np.ndarray, np.n
 _UNTHINNED_STEPS = 10**6
 
 
+@one_thread()
 def sgd(
     problem: SingleIndex | Sampler,
     *,

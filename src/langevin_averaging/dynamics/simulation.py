@@ -1,14 +1,12 @@
 """The loop that both dynamics share: advance, take checkpoints, and allow a resume."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from ..threads import one_thread
 from .work import checkpoint_count
 
 State = dict[str, np.ndarray]
@@ -28,18 +26,6 @@ def checkpoint_steps(steps: int, d: int) -> np.ndarray:
     """Space checkpoints evenly in log time, with one half-way."""
     marks = np.rint(np.geomspace(1, steps, checkpoint_count(d))).astype(np.int64)
     return np.unique([*marks[:-1], max(steps // 2, 1), steps])
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep BLAS to one thread, so that every rounding is the same on any number of cores."""
-    with _thread_pools().limit(limits=1):
-        yield
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
 
 
 class Simulation(ABC):

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import checks, links, sphere
 from ..streams import stream
+from ..threads import one_thread
 
 
 class SingleIndex:
@@ -28,12 +29,14 @@ class SingleIndex:
         self.link = links.get(link)
         self.k = self.link.information_exponent
 
+    @one_thread()
     def loss(self, theta: Any) -> Any:
         """Return the loss at theta (d,) or (chains, d), as a number or (chains,)."""
         theta = checks.points("theta", theta, self.d)
         blocks = checks.row_blocks(self.X, theta.size // self.d)
         return 1 - sum(self.link(theta @ self.X[rows].T) @ self.y[rows] for rows in blocks) / self.n
 
+    @one_thread()
     def drift(self, theta: Any) -> np.ndarray:
         """Return minus the loss's gradient on the sphere, in the shape of theta."""
         theta = checks.points("theta", theta, self.d)
@@ -47,6 +50,7 @@ class SingleIndex:
         """The inputs' lengths (n,)."""
         return np.sqrt(np.einsum("ij,ij->i", self.X, self.X), dtype=np.float64)
 
+    @one_thread()
     def weighted_moment(self, weights: np.ndarray, order: int) -> np.ndarray:
         """Return mean(w x) (d,) for order 1, or mean(w xxᵀ) (d, d) for order 2."""
         total = np.zeros((self.d,) * order)

@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import checks, sphere
 from ..streams import stream
+from ..threads import one_thread
 
 
 class TensorPCA:
@@ -37,6 +38,7 @@ class TensorPCA:
             result = total
         return result
 
+    @one_thread()
     def contract(self, theta: np.ndarray) -> np.ndarray:
         """Return S(θ, …, θ, ·) for theta (d,) or (chains, d), in the shape of theta."""
         if self.k == 1:
@@ -52,11 +54,13 @@ class TensorPCA:
             result[rows] = partial
         return result.reshape(theta.shape)
 
+    @one_thread()
     def loss(self, theta: Any) -> Any:
         """Return the loss at theta (d,) or (chains, d), as a number or (chains,)."""
         theta = checks.points("theta", theta, self.d)
         return -np.sum(theta * self.contract(theta), axis=-1)
 
+    @one_thread()
     def drift(self, theta: Any) -> np.ndarray:
         """Return minus the loss's gradient on the sphere, in the shape of theta."""
         theta = checks.points("theta", theta, self.d)
