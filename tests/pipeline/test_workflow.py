@@ -15,6 +15,7 @@ from workflow_tools import ROOT, numbers, pending, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
+from langevin_averaging.pipeline.schema import FIGURES
 from langevin_averaging.plots import scaling
 
 CONFIG = """\
@@ -162,6 +163,14 @@ def test_a_path_outside_the_grid_can_be_asked_for(copy):
     assert set(map(tuple, rows[["k", "d", "eps", "T", "seed"]].values)) == {(2, 5, 0.5, 3, 7)}
 
 
+def reader(folder, name):
+    return lambda table: pd.read_parquet(folder / f"results/tables/{name}/{table}.parquet")
+
+
+def draw(kind, read):
+    return import_module(f"langevin_averaging.plots.{kind}").draw(read)
+
+
 def test_every_kind_of_figure_draws_from_the_same_cache(copy):
     config = CONFIG.replace("  chains:\n", "  chains: &chains\n")
     config = config.replace("  descent:", "  descent: &descent")
@@ -172,8 +181,119 @@ def test_every_kind_of_figure_draws_from_the_same_cache(copy):
     assert set(pending(project(copy, config))) == {"tables", "figure", "combine", "summary"}
     snakemake(copy)
     for kind in kinds:
-        pixels = imread(copy / f"figures/{kind}.png")
-        assert (np.ptp(pixels[..., :3], axis=-1) > 0.2).sum() > 200, "no coloured data"
+        picture = io.BytesIO()
+        draw(kind, reader(copy, kind)).savefig(picture)
+        picture.seek(0)
+        assert np.array_equal(imread(copy / f"figures/{kind}.png"), imread(picture)), kind
+
+
+def has_line(axes, x, y):
+    """Tell whether a visible line or set of markers has just these points, all of them in view."""
+    points = np.column_stack(np.broadcast_arrays(x, y)).astype(float)
+    assert len(points) and np.isfinite(points).all(), "the table has nothing to look for"
+    low, high = np.sort([axes.get_xlim(), axes.get_ylim()]).T
+    lines = [line.get_xydata() for line in axes.lines if line.get_visible()]
+    found = any(line.shape == points.shape and np.allclose(line, points) for line in lines)
+    return found and bool(np.all((low <= points) & (points <= high)))
+
+
+def has_curve(axes, curve, x_factor=1):
+    return has_line(axes, curve.index * x_factor, curve)
+
+
+def medians(rows, estimator, x="step"):
+    return rows[rows["estimator"] == estimator].groupby(x)["overlap"].median()
+
+
+# Each of these yields, for each thing that its figure should show, whether the axes hold it.
+def shown_in_grid(axes, read):
+    rows = read("metrics")
+    for estimator in ("average", "last"):
+        if rows["d"].nunique() > 1:
+            yield has_curve(axes[0], medians(rows, estimator, "d"))
+            continue
+        seeds = rows[rows["estimator"] == estimator]["overlap"]
+        heights = {y for line in axes[0].lines for y in line.get_ydata()}
+        for x in (seeds, [seeds.median()]):
+            yield any(has_line(axes[0], x, y) for y in heights)
+
+
+def shown_in_trajectories(axes, read):
+    rows = read("trajectories")
+    yield has_curve(axes[0], medians(rows, "average"))
+    yield has_curve(axes[0], medians(rows[rows["seed"] == 0], "last"))
+
+
+def shown_in_parity(axes, read):
+    rows = read("trajectories").eval("overlap = abs(overlap)")
+    yield has_curve(axes[0], medians(rows, "first_order"))
+    yield has_curve(axes[1], medians(rows, "second_order"))
+    yield has_curve(axes[1], medians(rows[rows["seed"] == 0], "last"))
+
+
+def shown_in_scaling(axes, read):
+    squares = read("metrics").eval("square = overlap**2").groupby(["method", "d", "n"])["square"]
+    squares = squares.mean()
+    exponent = read("exponents").set_index("method").loc["limit", "exponent"]
+    thresholds = read("thresholds").set_index(["method", "d"])["n_star"]
+    for d in (6, 12):
+        yield has_curve(axes[0], squares["limit"][d])
+        yield has_curve(axes[1], squares["limit"][d], d**-exponent)
+    for method in ("limit", "amp", "warm_start"):
+        yield has_curve(axes[2], thresholds[method])
+        yield has_curve(axes[3], squares[method][12])
+
+
+def shown_in_cost(axes, read):
+    for estimator in ("average", "drift_average", "last"):
+        yield has_curve(axes[0], medians(read("trajectories"), estimator), x_factor=8)  # chains
+
+
+def shown_in_map(axes, read):
+    curve = medians(read("trajectories"), "average", "time")
+    (mesh,) = axes[0].collections
+    edges = np.log(mesh.get_coordinates()[:, 0, 1])
+    expected = np.interp((edges[:-1] + edges[1:]) / 2, np.log(8 * curve.index), curve)  # 8 chains
+    yield mesh.get_visible() and np.allclose(mesh.get_array().filled(np.nan).ravel(), expected)
+
+
+def shown_in_rates(axes, read):
+    yield has_curve(axes[0], medians(read("metrics"), "average", "lr").fillna(0))  # 0 if diverged
+
+
+@pytest.mark.parametrize(
+    ("kind", "dimensions"), [*((kind, 1) for kind in FIGURES), ("grid", 3)], ids=str
+)
+def test_a_figure_shows_the_numbers_in_its_tables(built, kind, dimensions):
+    name, shown = {
+        "grid": ("chains", shown_in_grid),
+        "trajectories": ("chains", shown_in_trajectories),
+        "parity": ("chains", shown_in_parity),
+        "scaling": ("ladder", shown_in_scaling),
+        "cost": ("chains", shown_in_cost),
+        "map": ("chains", shown_in_map),
+        "rates": ("descent", shown_in_rates),
+    }[kind]
+
+    def read(table):
+        rows = reader(built, name)(table)
+        if dimensions == 1:
+            return rows
+        # A grid over three or more d has a layout of its own.
+        copies = (rows.assign(d=8 * i, overlap=rows["overlap"] / i) for i in (1, 2, 3))
+        return pd.concat(copies, ignore_index=True)
+
+    def read_blanks(table):
+        if table == "thresholds":
+            return read(table).assign(
+                n_star=np.nan, censored=True, censored_because="never crosses"
+            )
+        return read(table).assign(overlap=np.nan)
+
+    found = list(shown(draw(kind, read).axes, read))
+    assert found and all(found), found
+    # Legends, bands and guide lines are there without any data, and must not satisfy the check.
+    assert not any(shown(draw(kind, read_blanks).axes, read))
 
 
 @pytest.mark.parametrize("kind", ["trajectories", "parity", "cost", "rates", "grid", "map"])
@@ -184,7 +304,7 @@ def test_a_figure_survives_when_every_run_diverged(built, kind):
         return rows.assign(overlap=np.nan, status="diverged")
 
     picture = io.BytesIO()
-    import_module(f"langevin_averaging.plots.{kind}").draw(read).savefig(picture)
+    draw(kind, read).savefig(picture)
     assert picture.getvalue().startswith(b"\x89PNG")
 
 
