@@ -40,18 +40,20 @@ def relative_errors(d, eps, order, dt=None, work=4e6):
     return errors
 
 
-@pytest.mark.parametrize("chains", [1, 5])
+# The kernels work on tiles of 16 chains: part of one, whole ones, and whole ones with a remainder.
+@pytest.mark.parametrize("chains", [1, 5, 16, 37, 64])
+@pytest.mark.parametrize("d", [7, 21])
 @pytest.mark.parametrize("model", ["tensor", "t^3 - 3t", "tanh(t)"])
-def test_the_kernel_matches_a_plain_loop_on_the_same_normals(model, chains):
-    d, eps, dt, steps = 7, 1.5, 0.01, 120
+def test_the_kernel_matches_a_plain_loop_on_the_same_normals(model, d, chains):
+    eps, dt, steps = 1.5, 0.01, 120
     problem = (la.tensor_pca(d, 3, 30) if model == "tensor" else la.single_index(d, 600, model))[0]
     run = la.langevin(problem, eps=eps, T=dt * steps, dt=dt, chains=chains, seed=4)
     path = langevin_path(problem.drift, stream(4, "method", d), chains, d, eps, dt, steps)
     assert run.steps[-1] == steps
     assert_allclose(run.iterates, path[run.steps - 1], atol=1e-4)
+    drifts = problem.drift(path.reshape(-1, d))
     for index, count in enumerate(run.steps):
-        theta = path[:count].reshape(-1, d)
-        b = problem.drift(theta)
+        theta, b = path[:count].reshape(-1, d), drifts[: count * chains]
         assert_allclose(run.means[index], theta.mean(axis=0), atol=1e-4)
         assert_allclose(run.second_moments[index], theta.T @ theta / len(b), atol=1e-4)
         assert_allclose(run.drift_means[index], b.mean(axis=0), atol=1e-4)
@@ -114,14 +116,42 @@ def test_a_step_that_is_too_large_draws_a_warning(eps, dt, cause):
     assert caught[0].filename == __file__
 
 
-@pytest.mark.parametrize("order", [1, 2])
-@pytest.mark.parametrize("h", [0.5, 1, 1.9])
-@pytest.mark.parametrize(("d", "eps"), [(3, 2), (20, 4), (20, 10), (64, 24)])
-def test_a_given_step_is_accurate_or_draws_a_warning(d, eps, h, order):
+# A step h/(d − 1) must warn of the sphere above four default steps, which is 0.12 at d = 3, and of
+# the drift above a strain of 0.5. Under the exact law the strain is about
+# ε dt · order · √E[m^(2·order − 2) (1 − m²)]. Every case is 10% or more from its limit, and the
+# strain varies by under 2% between paths, so another processor's rounding cannot move one across.
+GIVEN_STEPS = [
+    # d, ε, h, and the cause that the warning names at orders 1 and 2
+    (3, 2, 0.2, None, None),
+    (3, 2, 0.5, "sphere", "sphere"),
+    (3, 2, 1, "sphere", "sphere"),
+    (3, 2, 1.9, "sphere", "sphere"),
+    (20, 4, 0.5, None, None),
+    (20, 4, 1, None, None),
+    (20, 4, 1.9, None, None),
+    (20, 10, 0.5, None, None),
+    (20, 10, 1, None, "drift"),
+    (20, 10, 1.9, "drift", "drift"),
+    (64, 24, 0.5, None, None),
+    (64, 24, 1, None, None),
+    (64, 24, 1.9, "drift", "drift"),
+]
+
+
+@pytest.mark.parametrize(
+    ("d", "eps", "h", "order", "cause"),
+    [(*case[:3], order, case[2 + order]) for case in GIVEN_STEPS for order in (1, 2)],
+)
+def test_a_given_step_is_accurate_or_draws_a_warning(d, eps, h, order, cause):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         errors = relative_errors(d, eps, order, dt=h / (d - 1), work=4e5)
-    if not any(warning.category is la.StepSizeWarning for warning in caught):
+    messages = [str(each.message) for each in caught if each.category is la.StepSizeWarning]
+    if cause:
+        assert [f"too large for the {cause}" in text for text in messages] == [True] * len(errors)
+    else:
+        assert not messages
+        assert standard_error(errors) < 0.025
         assert abs(np.mean(errors)) < 0.05 + 2 * standard_error(errors)
 
 
