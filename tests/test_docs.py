@@ -1,10 +1,12 @@
 """The docs agree with the code and with the tables that they quote."""
 
+import ast
 import re
 from pathlib import Path
 
 import pytest
 
+import langevin_averaging as la
 from docs.generate import pages
 from langevin_averaging.pipeline.plan import Plan
 
@@ -29,12 +31,40 @@ def test_links_lead_to_files(page):
     assert not [target for target in targets if not (page.parent / target).exists()]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/library.md", "docs/extending.md"])
-def test_python_examples_run_and_end_near_the_hidden_direction(name):
-    names = {}
-    exec("\n".join(blocks(ROOT / name, "python")), names)
-    estimate = names["la"].estimate(names["run"], k=names["problem"].k)
-    assert estimate @ names["theta_star"] > 0.85
+class OverlapRecorder(ast.NodeTransformer):
+    """Pass each `… @ theta_star` through `record`, with the source of its left side."""
+
+    def visit_BinOp(self, node):
+        if not (isinstance(node.op, ast.MatMult) and ast.unparse(node.right) == "theta_star"):
+            return self.generic_visit(node)
+        call = f"record({ast.unparse(node.left)!r}, {ast.unparse(node)})"
+        return ast.parse(call, mode="eval").body
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_every_run_and_overlap_in_the_python_examples_is_as_promised(page):
+    source, runs, overlaps = "\n".join(blocks(page, "python")), [], []
+
+    def record(vector, overlap):
+        overlaps.append(vector)
+        if ".last" in vector:  # on the equator, where m has a standard deviation near 1/√d
+            assert abs(overlap) < 3 / len(names["theta_star"]) ** 0.5, vector
+        else:
+            assert overlap > 0.85, vector
+        return overlap
+
+    names = {"record": record}
+    for statement in ast.parse(source).body:
+        exec(ast.unparse(OverlapRecorder().visit(statement)), names)
+        for run in names.values():
+            if isinstance(run, la.Run) and not any(run is seen for seen in runs):
+                runs.append(run)
+                estimate = la.estimate(run, k=names["problem"].k)
+                assert estimate @ names["theta_star"] > 0.85, run
+    assert len(runs) == len(re.findall(r"\bla\.(?:langevin|sgd)\(", source)) > 0
+    assert len(overlaps) == len(re.findall(r"@ theta_star|theta_star @", source)) > 0
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/config.md"])
