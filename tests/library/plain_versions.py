@@ -5,7 +5,8 @@ import itertools
 import math
 
 import numpy as np
-from scipy.special import eval_hermitenorm
+from scipy.optimize import brentq, minimize
+from scipy.special import eval_hermitenorm, roots_hermitenorm
 
 
 def unit(vectors):
@@ -76,6 +77,46 @@ def assert_mean(samples, expected, bias=0.0):
     assert np.all(error <= allowed), f"off by {error}, where {allowed} is allowed"
 
 
+def assert_plateau(overlaps, expected, k):
+    """Compare the mean of 1 − m² with a first-order law, which is allowed a bias of a tenth."""
+    m = np.asarray(overlaps)
+    gaps = 1 - m * (np.abs(m) if k % 2 else m)
+    assert standard_error(gaps) < 0.1 * expected, "too scattered to be on that plateau"
+    assert_mean(gaps, expected, bias=0.1 * expected)
+
+
 def assert_same_run(first, second):
     for field in dataclasses.fields(first):
         np.testing.assert_equal(getattr(first, field.name), getattr(second, field.name), field.name)
+
+
+def plateau(link, d, lr, noise=1):
+    """Return the 1 − m² at which online SGD levels off, to first order in its rate.
+
+    With g = y σ′(θ·x), a step adds lr (1 − m²) E σ′(θ*·x) σ′(θ·x) to m on average, and
+    normalising takes away m lr² (d − 1) E g² / 2. The plateau is where the two balance.
+    """
+    t, weights = roots_hermitenorm(80)
+    weights = weights / weights.sum()
+
+    def gain(m):
+        slopes = link.derivative(m * t[:, None] + math.sqrt(1 - m * m) * t)
+        pull = (weights * link.derivative(t)) @ slopes @ weights
+        square = (weights * (link(t) ** 2 + noise**2)) @ slopes**2 @ weights
+        return (1 - m * m) * pull - m * lr * (d - 1) * square / 2
+
+    return 1 - brentq(gain, 0.5, 1) ** 2
+
+
+def nearest_minimum(problem, theta):
+    """Return the minimum of the loss on the sphere that a descent from theta reaches."""
+
+    def loss(v):
+        return problem.loss(unit(v)), -problem.drift(unit(v)) / np.linalg.norm(v)
+
+    return unit(minimize(loss, theta, jac=True, method="L-BFGS-B").x)
+
+
+def distance(theta, target, k):
+    """Return ‖θ − target‖, with the better sign where k is even."""
+    return min(np.linalg.norm(sign * theta - target) for sign in (1, (-1) ** (k - 1)))

@@ -3,7 +3,14 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from plain_versions import hermite, hermite_slope
+from plain_versions import (
+    assert_plateau,
+    distance,
+    hermite,
+    hermite_slope,
+    nearest_minimum,
+    plateau,
+)
 from scipy import integrate
 
 import langevin_averaging as la
@@ -158,7 +165,13 @@ def test_own_links_run_through_every_method(link):
     for name, theta in estimates.items():
         assert np.linalg.norm(theta) == pytest.approx(1), name
         assert (theta @ star if k % 2 else abs(theta @ star)) > 0.85, name
-    # These return a last iterate, which keeps jittering however many samples there are.
-    for method in (methods.online_sgd, methods.smoothed_sgd):
-        found = [method(sampler, n=4000, seed=seed) @ star for seed in range(9)]
-        assert np.median(found if k % 2 else np.abs(found)) > 0.85, method.__name__
+    # The final descent ends at the loss's minimum, give or take two of its last steps of 0.01.
+    assert distance(estimates["averaged_gradient"], nearest_minimum(problem, star), k) < 0.02
+
+    # These return a last iterate, whose jitter is set by the rate: by default 0.1/d for k ≤ 2.
+    found = [methods.online_sgd(sampler, n=4000, seed=seed) @ star for seed in range(100)]
+    assert_plateau(found, plateau(problem.link, 6, lr=0.1 / 6, noise=0.3), k)
+    # Stages that double in length leave a rate under 4/t in the last whole one, after t = n/2.
+    found = np.array([methods.smoothed_sgd(sampler, n=4000, seed=s) @ star for s in range(40)])
+    assert k % 2 == 0 or np.all(found > 0)
+    assert np.mean(1 - found**2) < plateau(problem.link, 6, lr=4 / 2000, noise=0.3)

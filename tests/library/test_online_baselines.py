@@ -4,8 +4,17 @@ import math
 
 import numpy as np
 import pytest
-from plain_versions import assert_mean, hermite, hermite_slope, random_points, tangent, unit
-from scipy import stats
+from plain_versions import (
+    assert_mean,
+    assert_plateau,
+    hermite,
+    hermite_slope,
+    plateau,
+    random_points,
+    tangent,
+    unit,
+)
+from scipy import optimize, stats
 from scipy.special import eval_hermitenorm, roots_jacobi
 
 import langevin_averaging as la
@@ -136,17 +145,57 @@ def test_the_theory_start_is_positive_and_the_random_start_is_uniform():
     assert_mean(np.column_stack([m, m**2]), [0, 1 / d])
 
 
-def median_overlap(method, d, seeds):
+def overlaps(method, d, seeds):
     samplers = [la.Sampler(d, link=la.links.hermite(3), seed=seed) for seed in range(seeds)]
-    return np.median([method(s, i) @ hidden_direction(d, i) for i, s in enumerate(samplers)])
+    return [method(s, i) @ hidden_direction(d, i) for i, s in enumerate(samplers)]
+
+
+def median_overlap(method, d, seeds):
+    return np.median(overlaps(method, d, seeds))
 
 
 def test_smoothing_succeeds_with_too_few_samples_for_online_sgd():
     d = 1024
     n = 10 * d**1.5
-    assert median_overlap(lambda s, seed: baselines.smoothed_sgd(s, n=n, seed=seed), d, 7) > SUCCESS
+    found = overlaps(lambda s, seed: baselines.smoothed_sgd(s, n=n, seed=seed), d, 7)
+    # The n/2 plain steps start at the rate 0.1·d^(−5/4), and have time to halve it once.
+    assert_plateau(found, plateau(la.links.hermite(3), d, lr=0.05 * d**-1.25), k=3)
     assert median_overlap(lambda s, seed: baselines.online_sgd(s, n=n, seed=seed), d, 7) < 0.3
-    assert median_overlap(lambda s, i: baselines.online_sgd(s, n=30 * 64**2, seed=i), 64, 7) > 0.9
+
+
+def test_online_sgd_reaches_its_plateau_with_order_d_squared_samples():
+    """About one run in a hundred is still on the equator, so the plateau is measured from θ*."""
+    d = 64
+    assert median_overlap(lambda s, i: baselines.online_sgd(s, n=30 * d**2, seed=i), d, 7) > 0.9
+
+    def from_the_truth(sampler, seed):
+        return baselines.online_sgd(sampler, n=5 * d**2, start=hidden_direction(d, seed), seed=seed)
+
+    found = overlaps(from_the_truth, d, 100)
+    assert_plateau(found, plateau(la.links.hermite(3), d, lr=0.1 * d**-1.5), k=3)
+
+
+@pytest.mark.parametrize(
+    ("method", "k", "lr"),
+    [
+        ("online_sgd", 1, 0.4 / 36),
+        ("online_sgd", 2, 0.4 / 36),
+        ("warm_start", 2, 0.1 / 36),
+        ("warm_start", 3, 0.1 / 36**1.25),
+    ],
+)
+def test_the_default_rates_level_off_on_tensors_where_theory_says(method, k, lr):
+    """A step adds lr k m^(k−1) (1 − m²) to m, and normalising takes away m lr² k (d − 1) / 2."""
+    d, found = 36, []
+    for seed in range(30):
+        problem, star = la.tensor_pca(d, k, 4 * d**1.5, seed)
+        sampler = la.Sampler(d, k=k, seed=seed)
+        if method == "warm_start":
+            found.append(baselines.warm_start(problem, sampler, fresh=20_000, seed=seed) @ star)
+        else:
+            found.append(baselines.online_sgd(sampler, n=20_000, seed=seed) @ star)
+    m = optimize.brentq(lambda m: m ** (k - 2) * (1 - m**2) - lr * (d - 1) / 2, 0.6, 1)
+    assert_plateau(found, 1 - m**2, k)
 
 
 def test_the_warm_start_succeeds_at_twice_its_threshold():

@@ -9,7 +9,9 @@ from numpy.testing import assert_allclose
 from plain_versions import (
     assert_mean,
     contract,
+    distance,
     hermite,
+    nearest_minimum,
     random_points,
     symmetrise,
     top_eigenvector,
@@ -106,8 +108,11 @@ def test_symmetrising_lets_unfolding_do_with_fewer_samples():
     "name", ["unfolding", "power_iteration", "homotopy", "amp", "averaged_gradient"]
 )
 def test_a_strong_signal_is_recovered_with_its_sign(name, d, k):
-    found = overlaps(getattr(baselines, name), d, k, 1e12, 4)
-    assert np.all((found if k % 2 else np.abs(found)) > 0.95)
+    """The noise moves the answer by about √(d/n) < 1e-5. A descent's last step has length 0.01."""
+    allowed = 0.01 if name == "averaged_gradient" else 1e-4
+    for seed in range(4):
+        problem, star = la.tensor_pca(d, k, 1e12, seed)
+        assert distance(getattr(baselines, name)(problem), star, k) < allowed
 
 
 @pytest.mark.parametrize("known_n", [True, False])
@@ -150,11 +155,16 @@ def test_restarts_and_better_starts_succeed_where_one_random_start_fails():
     assert successes(baselines.homotopy) >= 10
 
 
-def test_the_averaged_gradient_improves_on_its_first_step():
-    methods = (baselines.averaged_gradient, la.stationary_limit)
-    whole, first = (overlaps(method, 60, 3, 60**1.5, 12) for method in methods)
-    assert np.all(whole > first)
-    assert np.mean(whole**2) > 0.5 > np.mean(first**2)
+def test_the_averaged_gradient_goes_from_a_poor_first_step_to_the_minimum_near_the_truth():
+    """The bowl is not round, so the descent is allowed two of its last steps of 0.01."""
+    first = []
+    for seed in range(12):
+        problem, star = la.tensor_pca(60, 3, 60**1.5, seed)
+        whole = baselines.averaged_gradient(problem)
+        first.append(la.stationary_limit(problem) @ star)
+        assert distance(whole, nearest_minimum(problem, star), 3) < 0.02
+        assert whole @ star > max(first[-1], 0.5**0.5)
+    assert np.mean(np.square(first)) < 0.5
 
 
 @pytest.mark.parametrize("k", [3, 4])
