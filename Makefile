@@ -32,7 +32,7 @@ lint: install
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-	$(SNAKEMAKE) --lint
+	"$(BIN)/snakefmt" --check Snakefile workflow
 
 benchmark-workflow: install
 	"$(BIN)/python" -m benchmarks.workflow

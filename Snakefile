@@ -1,32 +1,32 @@
-"""config → data → run → estimate → metrics → tables → figures and report"""
+# config → data → run → estimate → metrics → tables → figures and report
+#
+# Each rule runs one file of `langevin_averaging.stages`. `job("rule")` gives what follows from a
+# job's wildcards and the config: memory, run time, priority, and the hash of the code that it runs.
 
 from snakemake.utils import min_version
 
 min_version("9.27")
 
-from langevin_averaging.pipeline import paths
-from langevin_averaging.pipeline.jobs import Directives
-from langevin_averaging.pipeline.session import COMMAND, Session
+from langevin_averaging.pipeline.session import STAGE, Session
 
 session = Session(workflow)
-jobs = session.jobs
-
-ENVIRONMENT = "../envs/shell.yaml"  # as seen from workflow/rules
+plan, job = session.plan, session.job
+SAVE_SECONDS, FOLDERS = plan.config.storage.save_seconds, plan.folders
 
 
 wildcard_constraints:
-    model="tensor_pca|single_index/link=[^/]+/noise=[^/]+",
+    model=session.pattern("model"),  # tensor_pca, or single_index/link=hermite/noise=1
     k=r"\d+",
     d=r"\d+",
-    n=r"\d+(-\d+x\d+)?",
+    n=r"\d+(-\d+x\d+)?",  # a number, or a ladder such as 64-2048x6
     eps="[^/]+",
     T="[^/]+",
     lr="[^/]+",
     steps=r"\d+",
     seed=r"\d+",
-    seeds="[^/]+",
-    experiment=session.experiment_pattern,
-    study=session.study_pattern,
+    seeds="[^/]+",  # such as 0-7
+    experiment=session.pattern("experiment"),
+    study=session.pattern("study"),
 
 
 onstart:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from .one_core import pin
 
-SECTIONS = ("machine", "sgd", "langevin", "overlap", "cost", "growth")
+SECTIONS = ("machine", "sgd", "langevin", "plain", "overlap", "cost", "growth")
+WITHOUT_PEERS = ("plain", "cost", "growth")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 
@@ -31,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     missing = [name for name in ("jax", "torch", "geoopt") if not importlib.util.find_spec(name)]
-    if missing:
+    if missing and arguments.only not in WITHOUT_PEERS:
         sys.exit(
             f"the benchmark needs {', '.join(missing)}: "
             "pip install -c requirements.lock -r benchmarks/requirements.txt"

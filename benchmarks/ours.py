@@ -6,16 +6,16 @@ from collections.abc import Callable
 from functools import cache
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.field import Field
-from langevin_averaging.dynamics.langevin import Chains
-from langevin_averaging.dynamics.simulation import State
-from langevin_averaging.dynamics.work import geometric_step
+from langevin_averaging.dynamics.defaults import geometric_step
+from langevin_averaging.dynamics.driver import Simulation, State
+from langevin_averaging.dynamics.langevin import start
+from langevin_averaging.kernels.field import Field, compiled_field
 from langevin_averaging.models.problem import Problem
 
 from .timing import OURS, Contender, laps_of, timed
 
 LEARNING_RATE = 0.1
-# `Field` picks its form by the number of evaluations to come.
+# `compiled_field` picks its form by the number of evaluations to come.
 LONG_RUN, NO_RUN = 1e15, 0.0
 _STEPS_PER_THINNING = 10**6  # `la.sgd` keeps every j-th iterate after j times this many steps
 
@@ -29,16 +29,15 @@ def compile_seconds(method: str) -> float:
     return timed(lambda: la.langevin(problem, eps=0.1, T=1.0))[1]
 
 
-def start_chains(field: Field, eps: float, chains: int) -> Chains:
-    """Return the process behind `la.langevin`, at the default step, on a field that is built."""
+def start_chains(field: Field, eps: float, chains: int) -> Simulation:
+    """Return the simulation behind `la.langevin`, at the default step, on a field that is built."""
     steps = 10**9
-    return Chains(field, eps, steps * geometric_step(field.d), steps, chains, seed=0)
+    return start(field, field.d, eps, steps * geometric_step(field.d), steps, chains, seed=0)[1]
 
 
-def advance(process: Chains, steps: int) -> None:
-    while steps:
-        steps -= process.advance(steps)
-    if process.diverged():
+def advance(simulation: Simulation, steps: int) -> None:
+    simulation.advance(steps)
+    if simulation.process.diverged():
         raise RuntimeError("Algorithm 1 diverged, so its timing means nothing")
 
 
@@ -47,9 +46,9 @@ def langevin(
 ) -> tuple[Contender, Field]:
     """Return Algorithm 1, timed for each chain-step in calls of `steps` steps, and its field."""
     compiling = compile_seconds("langevin")
-    field, set_up = timed(lambda: Field(problem, evaluations))
-    process = start_chains(field, eps, chains)
-    lap = laps_of(lambda: advance(process, steps), steps * chains)
+    field, set_up = timed(lambda: compiled_field(problem, evaluations))
+    simulation = start_chains(field, eps, chains)
+    lap = laps_of(lambda: advance(simulation, steps), steps * chains)
     form = "packed tensors" if field.packed else "pass over the data"
     return Contender(OURS, form, lap, compiling, set_up), field
 

@@ -18,6 +18,11 @@ class Sizes:
     thin: int = 32
     most_chain_steps: int = 3 * 10**6  # where the search for overlap 0.9 gives up
 
+    # A user's own problem, on the plain path.
+    plain_d: int = 30
+    plain_n: int = 5000
+    plain_steps: int = 500
+
     # The machine's limits.
     matrix_side: int = 1536
     stream_bytes: int = 2**29
@@ -43,6 +48,9 @@ SMOKE = replace(
     sgd_steps=10**5,
     thin=2,
     most_chain_steps=10**5,
+    plain_d=8,
+    plain_n=500,
+    plain_steps=20,
     matrix_side=256,
     stream_bytes=2**24,
     cost_centre=(8, 1000, 3),

@@ -4,7 +4,6 @@ It also holds each job's declared memory and estimated time against what the job
 """
 
 import argparse
-import json
 import os
 import re
 import resource
@@ -16,18 +15,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from langevin_averaging.pipeline import paths
 from langevin_averaging.pipeline.plan import Plan
+from langevin_averaging.store import paths
 
 ROOT = Path(__file__).resolve().parents[1]
 _LARGE_JOB_MB = 1000
 
 
-def run(folder, cores, *targets):
+def run(folder, cores):
     """Return the wall seconds, the processor seconds, and the part of those spent on imports."""
     before, started = _children_seconds(), time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", folder, "--", *targets],
+        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", folder],
         cwd=ROOT,
         env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
         stderr=subprocess.PIPE,
@@ -48,7 +47,7 @@ def logged_jobs(folder):
     """Return what each job's log says, beside the preview's estimates where it has them."""
     plan = Plan.from_files([ROOT / "config.yaml"])
     costs = {
-        folder / paths.log(file): cost
+        (folder / "results/logs" / file.removeprefix("results/")).with_suffix(".log"): cost
         for name in plan.cells
         for file, cost in plan.cached_files(name).items()
     }
@@ -58,7 +57,7 @@ def logged_jobs(folder):
             row = {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", lines[-1])}
             if cost := costs.get(log):
                 row |= {"estimate": cost.seconds, "declared_mb": cost.declared_mb}
-            rows.append(row | {"stage": json.loads(lines[0])["stage"]})
+            rows.append(row)
     return pd.DataFrame(rows)
 
 
@@ -71,7 +70,7 @@ def summary(folder, two):
     return {
         "Jobs": f"{len(jobs):,}",
         "Time on 2 cores": f"{two[0] / 60:.1f} min",
-        "Start-up, as a share of processor time (target: under 25%)": (
+        "Start-up, as a share of processor time": (
             f"{(two[2] + scheduling) / two[1]:.0%}: imports {two[2] / two[1]:.0%}, "
             f"Snakemake and shells {scheduling / two[1]:.0%}"
         ),
@@ -85,38 +84,28 @@ def summary(folder, two):
     }
 
 
-def speed_up(folder, two, experiments):
-    """Compare one core with two, on the whole workflow or on the named experiments alone."""
-    targets = [f"figures/{name}.pdf" for name in experiments] or ["all"]
-    if experiments:
-        two = run(folder / "part", 2, *targets)
-    one = run(folder / "1", 1, *targets)
-    tables = [paths.table(name, "metrics") for name in experiments] or [paths.ALL_METRICS]
-
-    def numbers(cores):
-        frames = [pd.read_parquet(folder / cores / table) for table in tables]
-        return pd.concat(frames).drop(columns="seconds")
-
-    part = " and ".join(f"`{name}`" for name in experiments) or "all of it"
+def speed_up(folder, two):
+    one = run(folder / "1", 1)
+    tables = [pd.read_parquet(folder / cores / paths.ALL_METRICS) for cores in "12"]
+    first, second = (table.drop(columns="seconds") for table in tables)
     return {
-        f"2 cores over 1, on {part} (target: 1.7×)": f"{one[0] / two[0]:.2f}×",
-        "The same numbers on both": "yes" if numbers("1").equals(numbers("2")) else "no",
+        "2 cores over 1 (target: 1.7×)": f"{one[0] / two[0]:.2f}×",
+        "The same numbers on both": "yes" if first.equals(second) else "no",
     }
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.workflow", description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the results")
-    parser.add_argument("--part", nargs="+", default=[], help="compare cores on these experiments")
     options = parser.parse_args()
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists, and cached results would not be timed")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(options.keep or scratch).resolve()
-        two = run(folder / "2", 2, "all")
+        two = run(folder / "2", 2)
         rows = summary(folder / "2", two)
         print(rows, flush=True)
-        rows |= speed_up(folder, two, options.part)
+        rows |= speed_up(folder, two)
     table = pd.DataFrame(rows.items(), columns=["The default workflow", "Measured"])
     print(table.to_string(index=False))
     table.to_csv(ROOT / "docs/data/benchmark_workflow.csv", index=False)

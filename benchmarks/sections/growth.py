@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.work import geometric_step
+from langevin_averaging.dynamics.defaults import geometric_step
 from langevin_averaging.models.problem import Problem
 
 from .. import ours

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.field import Field
-from langevin_averaging.dynamics.work import geometric_step
+from langevin_averaging.dynamics.defaults import geometric_step
+from langevin_averaging.kernels.field import Field
 from langevin_averaging.models.problem import Problem
 
 from .. import agreement, ours

@@ -6,9 +6,8 @@ import numpy as np
 
 import langevin_averaging as la
 from langevin_averaging import sphere
-from langevin_averaging.dynamics.defaults import Probe
-from langevin_averaging.dynamics.field import Field
-from langevin_averaging.dynamics.work import geometric_step
+from langevin_averaging.dynamics.defaults import Probe, geometric_step
+from langevin_averaging.kernels.field import Field, compiled_field
 
 from .. import ours
 from ..report import Report, text
@@ -23,9 +22,9 @@ _MOST_DRIFT_STEPS = 256
 def measure(sizes: Sizes, report: Report) -> None:
     peer = fastest(single_index_race("h_3", sizes)[1:])
     problem, theta_star = la.single_index(sizes.d, sizes.n, la.links.hermite(3))
-    field, set_up = timed(lambda: Field(problem, ours.LONG_RUN))
+    field, set_up = timed(lambda: compiled_field(problem, ours.LONG_RUN))
     # Both sides are given the default ε and step, and neither pays for choosing them.
-    eps = Probe(problem, field, seed=0).eps()
+    eps = Probe(problem, problem.k, field, seed=0).eps()
 
     drift_steps, drift_overlap, drift_seconds = _drift_average(problem, theta_star, eps, sizes)
     (steps, overlap), seconds = timed(lambda: _time_average(field, theta_star, eps, sizes))
@@ -83,11 +82,11 @@ def _time_average(
     field: Field, theta_star: np.ndarray, eps: float, sizes: Sizes
 ) -> tuple[int, float]:
     """Return the chain-steps and overlap when the average of θ first gets there, or we give up."""
-    process = ours.start_chains(field, eps, sizes.chains)
+    simulation = ours.start_chains(field, eps, sizes.chains)
     steps, overlap = 0, 0.0
     while overlap < _GOAL and steps * sizes.chains < sizes.most_chain_steps:
         stretch = steps // 50 + 1
-        ours.advance(process, stretch)
+        ours.advance(simulation, stretch)
         steps += stretch
-        overlap = float(sphere.normalise(process.observe()["mean"]) @ theta_star)
+        overlap = float(sphere.normalise(simulation.observe()["means"]) @ theta_star)
     return steps * sizes.chains, overlap

@@ -2,27 +2,33 @@
 
 import pandas as pd
 
+from langevin_averaging.config import options, schema
+from langevin_averaging.config.section import Checked
+from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.formula import FUNCTIONS
-from langevin_averaging.pipeline import options, schema
-from langevin_averaging.pipeline.methods import METHODS
-from langevin_averaging.pipeline.values import Values
+from langevin_averaging.method import METHODS, Dynamics
 
 from .markdown import table
 
 
 def texts():
     methods = []
-    for name, method in METHODS.items():
-        keys = _keys(method.options, options.Options)
-        models = " and ".join(f"`{model}`" for model in method.models)
+    for method in sorted(METHODS.values(), key=lambda m: (not isinstance(m, Dynamics), m.name)):
+        name = method.name
+        keys = _keys(options.options_of(name), options.Options)
+        models = " and ".join(f"`{model}`" for model in method.models())
         heading = (
             f"\n\n### `{name}`\n\n{method.summary[0].upper()}{method.summary[1:]}. For {models}."
         )
         methods.append(heading + (table(keys).rstrip() if len(keys) else " It has no keys."))
+    estimators = [
+        (f"`{name}`" + " †" * ("†" in e.label), e.summary) for name, e in ESTIMATORS.items()
+    ]
     return {
+        "estimators": table(pd.DataFrame(estimators, columns=["`estimator=`", "gives"])),
         "config_functions": ", ".join(f"`{name}`" for name in FUNCTIONS),
         "config_top": table(_keys(schema.Config)),
-        "config_experiment": table(_keys(schema.Experiment)),
+        "config_experiment": table(_keys(schema.WithModelKeys)),
         "config_ladder": table(_keys(options.Ladder)),
         "config_overrides": table(_keys(options.Options)),
         "config_methods": "".join(methods) + "\n\n",
@@ -37,7 +43,9 @@ def _keys(section, inherited=None):
     rows = []
     for name, field in section.model_fields.items():
         if inherited is None or name not in inherited.model_fields:
-            kinds = [kind.description() for kind in field.metadata if isinstance(kind, Values)]
+            kinds = [
+                kind.values.description() for kind in field.metadata if isinstance(kind, Checked)
+            ]
             rows.append(
                 (f"`{field.alias or name}`", "".join(kinds), _default(field), field.description)
             )

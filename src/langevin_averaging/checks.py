@@ -75,6 +75,11 @@ def direction(name: str, value: Any, d: int) -> np.ndarray:
     return array / np.linalg.norm(array)
 
 
+def as_float32(array: np.ndarray) -> np.ndarray:
+    """Return the one array type that kernels are compiled for, copying only if need be."""
+    return np.require(array, np.float32, ["C", "W", "A", "E"])
+
+
 def row_blocks(array: np.ndarray, columns: int = 1) -> Iterator[slice]:
     """Slice the rows so that temporaries of a block, `columns` wide at least, stay small."""
     rows = max(1, 2**18 // max(1, columns, math.prod(array.shape[1:])))

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from . import __version__
-from .pipeline.errors import ConfigError
+from .errors import ConfigError
 
 _PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "profiles", "workflow")
 

@@ -1,13 +1,115 @@
 """From a run to a direction."""
 
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
 import numpy as np
 
 from . import checks, sphere
 from .dynamics.run import Run
-from .models.problem import Problem, require
+from .models.problem import Problem, dimension, losses
+from .theory import bounds, parity
 from .threads import one_thread
 
-ESTIMATORS = ("average", "first_order", "second_order", "last", "drift_average", "auto")
+Choice = TypeVar("Choice")
+
+
+def _average(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    return sphere.leading_direction(_by_parity(k, run.mean, run.second_moment))
+
+
+def _first_order(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    return sphere.leading_direction(run.mean)
+
+
+def _second_order(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    return sphere.leading_direction(run.second_moment)
+
+
+def _last(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    return sphere.normalise(run.last[0])
+
+
+def _drift_average(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    if run.drift_means is None or run.drift_moments is None:
+        raise ValueError("estimator 'drift_average' needs a run of langevin, not of sgd")
+    return sphere.leading_direction(_by_parity(k, run.drift_means[-1], run.drift_moments[-1]))
+
+
+def _auto(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    if held_out is None:
+        raise ValueError("estimator 'auto' needs problem: held-out data to compare losses on")
+    if dimension(held_out) != len(run.mean):
+        raise ValueError(f"problem has d = {held_out.d}, but the run has d = {len(run.mean)}")
+    first, second = _first_order(run, k, None), _second_order(run, k, None)
+    candidates = np.stack([first, second, -first, -second])
+    return candidates[np.argmin(losses(held_out, candidates))]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """How an estimator is computed and described. The library and the workflow both read it.
+
+    Attributes:
+        label: what a legend adds to the method's name. A dagger marks what is beyond the paper.
+        exponent: the theory's, from k and that of the method's own estimator.
+    """
+
+    function: Callable[[Run, int | None, Problem | None], np.ndarray]
+    label: str
+    summary: str
+    needs_drift: bool = False
+    needs_held_out: bool = False
+    exponent: Callable[[int, float], float] = lambda k, usual: usual
+
+
+ESTIMATORS = {
+    "average": Estimator(
+        _average, "", "the paper's: `first_order` for odd k, `second_order` for even k"
+    ),
+    "first_order": Estimator(
+        _first_order,
+        "first order",
+        "the normalised time average of θ",
+        exponent=lambda k, usual: _by_parity(k, usual, math.nan),
+    ),
+    "second_order": Estimator(
+        _second_order,
+        "second order",
+        "the top eigenvector of the time average of θθᵀ, up to sign",
+        exponent=lambda k, usual: _by_parity(k, math.nan, usual),
+    ),
+    "last": Estimator(
+        _last,
+        "last iterate",
+        "the first chain's last iterate",
+        exponent=lambda k, usual: bounds.local_exponent(k),
+    ),
+    "drift_average": Estimator(
+        _drift_average,
+        "drift average†",
+        "as `average`, from the averages of b and θbᵀ + bθᵀ, which hold the signal without the "
+        "Brownian noise. Not for SGD",
+        needs_drift=True,
+    ),
+    "auto": Estimator(
+        _auto,
+        "auto†",
+        "the first or second order, whichever has the lower loss on held-out data. It needs no k",
+        needs_held_out=True,
+    ),
+}
+
+
+def applicable(has_drift: bool, has_held_out: bool = True) -> tuple[str, ...]:
+    """Return the names of the estimators that can be taken from a run."""
+    return tuple(
+        name
+        for name, estimator in ESTIMATORS.items()
+        if estimator.needs_drift <= has_drift and estimator.needs_held_out <= has_held_out
+    )
 
 
 @one_thread()
@@ -16,50 +118,13 @@ def estimate(
 ) -> np.ndarray:
     """Return a unit vector (d,) that estimates θ*, up to sign where k is even.
 
-    Estimators:
-        average: Algorithm 1's: `first_order` for odd k, `second_order` for even k.
-        first_order: the normalised time average of θ.
-        second_order: the top eigenvector of the time average of θθᵀ.
-        last: the first chain's last iterate.
-        drift_average: as `average`, from the averages of b and θbᵀ + bθᵀ. Beyond the paper.
-        auto: the first or second order, whichever has the lower loss on the held-out `problem`.
-            It needs no k. Beyond the paper.
+    Args:
+        estimator: 'average' (the paper's), 'first_order', 'second_order', 'last',
+            'drift_average' or 'auto'. docs/library.md defines them.
+        problem: held-out data, for 'auto', which needs no k.
     """
     _require_finite(run)
-    return estimate_at(run, -1, estimator, k, problem)
-
-
-def estimate_at(
-    run: Run, checkpoint: int, estimator: str, k: int | None, problem: Problem | None = None
-) -> np.ndarray:
-    """Return `estimate` as it stood at one checkpoint."""
-    checks.one_of("estimator", estimator, ESTIMATORS)
-    mean, second_moment = run.means[checkpoint], run.second_moments[checkpoint]
-    if estimator == "last":
-        return sphere.normalise(run.iterates[checkpoint, 0])
-    if estimator == "auto":
-        first, second = sphere.leading_direction(mean), sphere.leading_direction(second_moment)
-        return lowest_loss(np.stack([first, second]), problem)
-    if estimator == "drift_average":
-        if run.drift_means is None or run.drift_moments is None:
-            raise ValueError("estimator 'drift_average' needs a run of langevin, not of sgd")
-        mean, second_moment = run.drift_means[checkpoint], run.drift_moments[checkpoint]
-    if estimator in ("first_order", "second_order"):
-        return sphere.leading_direction(mean if estimator == "first_order" else second_moment)
-    return sphere.leading_direction(mean if _is_odd(k) else second_moment)
-
-
-def lowest_loss(candidates: np.ndarray, problem: Problem | None) -> np.ndarray:
-    """Pick from (..., count, d) the direction, with its sign, whose held-out loss is least."""
-    if problem is None:
-        raise ValueError("estimator 'auto' needs problem: held-out data to compare losses on")
-    require(problem)
-    d = candidates.shape[-1]
-    if problem.d != d:
-        raise ValueError(f"problem has d = {problem.d}, but the run has d = {d}")
-    signed = np.concatenate([candidates, -candidates], axis=-2)
-    losses = problem.loss(signed.reshape(-1, d)).reshape(signed.shape[:-1])
-    return np.take_along_axis(signed, losses.argmin(axis=-1)[..., None, None], axis=-2)[..., 0, :]
+    return ESTIMATORS[checks.one_of("estimator", estimator, ESTIMATORS)].function(run, k, problem)
 
 
 @one_thread()
@@ -71,19 +136,16 @@ def agreement(run: Run, *, k: int) -> float:
     too, on the noise.
     """
     _require_finite(run)
-    odd = _is_odd(k)
-    centre = run.mean if odd else run.second_moment
-    contrast = run.diagnostics["mean_contrast" if odd else "second_contrast"]
-    value = sphere.leading_direction(centre + contrast) @ sphere.leading_direction(
-        centre - contrast
-    )
-    return float(value if odd else abs(value))
+    centre = _by_parity(k, run.mean, run.second_moment)
+    contrast = run.diagnostics[_by_parity(k, "mean_contrast", "second_contrast")]
+    first, second = map(sphere.leading_direction, (centre + contrast, centre - contrast))
+    return parity.credited(float(first @ second), k)
 
 
-def _is_odd(k: int | None) -> bool:
+def _by_parity(k: int | None, first_order: Choice, second_order: Choice) -> Choice:
     if k is None:
         raise ValueError("k is needed: its parity picks the estimator (or use estimator='auto')")
-    return checks.whole("k", k) % 2 == 1
+    return first_order if parity.moment_order(checks.whole("k", k)) == 1 else second_order
 
 
 def _require_finite(run: Run) -> None:

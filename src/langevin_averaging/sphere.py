@@ -15,6 +15,13 @@ def project(theta: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return vectors - np.sum(theta * vectors, axis=-1, keepdims=True) * theta
 
 
+def move(theta: np.ndarray, tangent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return normalise(theta + tangent), and `tangent` turned with the point."""
+    square = np.sum(tangent**2, axis=-1, keepdims=True)
+    length = np.sqrt(1 + square)
+    return (theta + tangent) / length, (tangent - square * theta) / length
+
+
 def uniform(rng: np.random.Generator, *shape: int) -> np.ndarray:
     """Draw uniform points; the last entry of `shape` is d."""
     return normalise(rng.standard_normal(shape))
@@ -34,6 +41,10 @@ def leading_direction(moment: np.ndarray) -> np.ndarray:
     vector = np.linalg.eigh(moment)[1][:, -1]
     # LAPACK's sign is arbitrary; fixing it keeps results equal across builds.
     return vector * np.sign(vector[np.argmax(np.abs(vector))])
+
+
+def traceless(matrix: np.ndarray) -> np.ndarray:
+    return matrix - np.trace(matrix) / len(matrix) * np.eye(len(matrix))
 
 
 def coordinate_quadrature(d: int, nodes: int = 64) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Each check passes the right dynamics, and fails a wrong dynamics or a wrong prediction."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from langevin_averaging import TensorPCA, langevin, sgd
@@ -18,7 +19,7 @@ from langevin_averaging.claims import (
 from langevin_averaging.claims.averages import Case
 from langevin_averaging.claims.runs import TENSOR
 from langevin_averaging.claims.verdict import WITHIN
-from langevin_averaging.dynamics.langevin import Chains
+from langevin_averaging.dynamics.langevin import start
 
 HOLDS, FAILS = {"holds"}, {"fails"}
 
@@ -31,7 +32,7 @@ def outcomes(study, effort):
 
 def distort_eps(monkeypatch, distort):
     monkeypatch.setattr(
-        runs, "Chains", lambda field, eps, *rest: Chains(field, distort(eps), *rest)
+        runs, "start_chains", lambda drift, d, eps, *rest: start(drift, d, distort(eps), *rest)
     )
 
 
@@ -67,7 +68,7 @@ def test_a_short_run_is_inconclusive(theorem):
 def test_literal_error_rate_needs_an_error_that_falls_with_eps(power, expected):
     rows = averages.measure((Case(TENSOR, 3, 5, (0.25, 0.5), chains=1, multiple=1),), 0, 0.1)
     rows = [row | {"batch_miss": row["eps"] ** power, "batch_miss_error": 0.005} for row in rows]
-    assert theorem2.judge(rows)[-1].verdict == expected
+    assert theorem2.judge(pd.DataFrame(rows))[-1].verdict == expected
 
 
 def test_first_order_estimator_misses_only_for_even_k(monkeypatch):
@@ -90,7 +91,7 @@ def test_coupling_needs_shared_noise(monkeypatch):
     monkeypatch.setattr(coupling, "CASES", ((TENSOR, 3, 32),))
     assert outcomes(coupling, 0.1)("Lemma 4") == HOLDS
     monkeypatch.setattr(
-        runs, "Chains", lambda *given: Chains(*given[:-1], given[-1] + (given[1] > 0))
+        runs, "start_chains", lambda *given: start(*given[:-1], given[-1] + (given[2] > 0))
     )
     verdict = outcomes(coupling, 0.1)
     assert verdict("linear") == verdict("worst pair") == FAILS

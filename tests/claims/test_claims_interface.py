@@ -1,11 +1,10 @@
-"""What the workflow relies on: flat rows that survive Parquet, distinct verdicts, and figures."""
+"""What the workflow relies on: flat tables that survive Parquet, distinct verdicts, and figures."""
 
 import importlib
 import io
-import subprocess
-import sys
 
-import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from langevin_averaging.claims import STUDIES, coupling
@@ -15,14 +14,17 @@ from langevin_averaging.plots.claims import draw
 @pytest.mark.parametrize("name", STUDIES)
 def test_study_from_rows_to_verdicts_and_figure(name, tmp_path):
     study = importlib.import_module(f"langevin_averaging.claims.{name}")
-    rows = study.measure(0, 0.02)
-    assert len({tuple(row) for row in rows}) == 1
-    assert {type(x) for row in rows for x in row.values()} <= {str, float, int, bool, type(None)}
+    frame = study.measure(0, 0.02)
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    assert set(table.schema.types) <= {pa.string(), pa.float64(), pa.int64(), pa.bool_()}
+    # Gaps must not turn whole numbers into floats.
+    whole = {"k", "d", "chains", "replicate", "lemma", "steps"} & set(frame)
+    assert all(table[key].type == pa.int64() for key in whole)
 
-    pd.DataFrame(rows).to_parquet(tmp_path / "rows.parquet")
-    stored = pd.read_parquet(tmp_path / "rows.parquet")
-    verdicts = study.judge(rows)
-    assert repr(study.judge(stored.to_dict("records"))) == repr(verdicts)
+    pq.write_table(table, tmp_path / "rows.parquet")
+    stored = pq.read_table(tmp_path / "rows.parquet").to_pandas()
+    verdicts = study.judge(frame)
+    assert repr(study.judge(stored)) == repr(verdicts)
     assert len({(verdict.claim, verdict.setting) for verdict in verdicts}) == len(verdicts) > 0
 
     figure = draw(name, stored)
@@ -31,12 +33,6 @@ def test_study_from_rows_to_verdicts_and_figure(name, tmp_path):
 
 
 def test_rows_follow_from_the_seed():
-    assert coupling.measure(1, 0.02) == coupling.measure(1, 0.02) != coupling.measure(2, 0.02)
-
-
-def test_studies_import_neither_pandas_nor_matplotlib():
-    code = (
-        f"import sys; from langevin_averaging.claims import {', '.join(STUDIES)};"
-        "assert not {'pandas', 'matplotlib'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+    first, again, other = (coupling.measure(seed, 0.02) for seed in (1, 1, 2))
+    assert first.equals(again)
+    assert not first.equals(other)

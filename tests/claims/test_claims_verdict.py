@@ -2,6 +2,7 @@
 
 import math
 
+import pandas as pd
 import pytest
 
 from langevin_averaging.claims import averages, rates
@@ -70,18 +71,24 @@ def exponent_row(**changes):
     ],
 )
 def test_theorem_1_is_an_upper_bound(exponent, low, high, expected):
-    (verdict,) = rates.judge([exponent_row(exponent=exponent, low=low, high=high)])
+    (verdict,) = rates.judge(pd.DataFrame([exponent_row(exponent=exponent, low=low, high=high)]))
     assert (verdict.verdict, verdict.regime) == (expected, BEYOND)
 
 
 @pytest.mark.parametrize(("exponent", "expected"), [(1.5, "holds"), (2.2, "fails")])
 def test_corollary_1_also_beats_algorithm_1(exponent, expected):
     interval = {"exponent": exponent, "low": exponent - 0.1, "high": exponent + 0.1}
-    verdicts = rates.judge([exponent_row(method="warm_start", theory=1.5, **interval)])
+    verdicts = rates.judge(
+        pd.DataFrame([exponent_row(method="warm_start", theory=1.5, **interval)])
+    )
     assert [verdict.verdict for verdict in verdicts] == [expected] * 2
 
 
 def test_other_curves_are_not_judged():
     others = [{"method": "limit"}, {"estimator": "last"}, {"setting": "eps=2"}]
-    assert rates.judge([exponent_row(**changes) for changes in others]) == []
-    assert len(rates.judge([exponent_row(setting="tolerance=0.1")])) == 1
+    assert rates.judge(pd.DataFrame([exponent_row(**changes) for changes in others])) == []
+    assert len(rates.judge(pd.DataFrame([exponent_row(setting="tolerance=0.1")]))) == 1
+
+
+def test_no_exponents_give_no_verdicts():
+    assert rates.judge(pd.DataFrame()) == []

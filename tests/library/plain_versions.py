@@ -90,6 +90,20 @@ def assert_same_run(first, second):
         np.testing.assert_equal(getattr(first, field.name), getattr(second, field.name), field.name)
 
 
+class MemoryJournal:
+    """Keep a copy of every state, and resume from a given one."""
+
+    def __init__(self, saved=None):
+        self.saved, self.states, self.fractions = saved, [], []
+
+    def restore(self):
+        return self.saved
+
+    def record(self, fraction, state):
+        self.fractions.append(fraction)
+        self.states.append({name: np.array(value) for name, value in state().items()})
+
+
 def plateau(link, d, lr, noise=1):
     """Return the 1 − m² at which online SGD levels off, to first order in its rate.
 

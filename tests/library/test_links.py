@@ -14,7 +14,7 @@ from plain_versions import (
 from scipy import integrate
 
 import langevin_averaging as la
-from langevin_averaging.links.table import slope_table
+from langevin_averaging.kernels.slopes import slope_table
 
 GRID = np.linspace(-5, 5, 400)
 

@@ -5,7 +5,7 @@ from plain_versions import assert_mean, contract, hermite, random_points, symmet
 
 import langevin_averaging as la
 from langevin_averaging import sphere, streams
-from langevin_averaging.dynamics.field import Field
+from langevin_averaging.kernels.field import compiled_field
 
 
 def check_loss_and_drift(problem, loss):
@@ -34,7 +34,7 @@ def test_single_index_drift_is_the_gradient(link):
 
 
 def check_field(problem, evaluations, packed):
-    field, points = Field(problem, evaluations), random_points(300, problem.d)
+    field, points = compiled_field(problem, evaluations), random_points(300, problem.d)
     expected = problem.drift(points)
     assert field.packed == packed
     assert_allclose(field(points), expected, atol=2e-5 * np.abs(expected).max())

@@ -15,14 +15,14 @@ from plain_versions import (
     unit,
 )
 from scipy import optimize, stats
-from scipy.special import eval_hermitenorm, roots_jacobi
+from scipy.special import eval_hermitenorm
 
 import langevin_averaging as la
 from langevin_averaging import baselines
-from langevin_averaging.baselines import overlap_chain
-from langevin_averaging.baselines.online import finishing_rate
-from langevin_averaging.baselines.smoothing import smoothing_rule
-from langevin_averaging.links.table import slope_table
+from langevin_averaging.baselines.online_sgd import finishing_rate
+from langevin_averaging.baselines.smoothed_sgd import smoothing_rule
+from langevin_averaging.kernels import overlap_chain
+from langevin_averaging.kernels.slopes import slope_table
 from langevin_averaging.sphere import hidden_direction
 
 RUNS, STEPS = 1500, 30
@@ -76,10 +76,15 @@ def test_the_smoothed_hermite_formula_matches_monte_carlo(d, k):
 
 @pytest.mark.parametrize("nodes", [1, 2, 3, 24])
 @pytest.mark.parametrize("d", [3, 4, 5, 1000])
-def test_the_smoothing_rule_is_gauss_jacobi(d, nodes):
-    points, weights = roots_jacobi(nodes, (d - 4) / 2, (d - 4) / 2)
-    expected = [points, weights / weights.sum()]
-    np.testing.assert_allclose(smoothing_rule(d, nodes), expected, atol=1e-12)
+def test_the_smoothing_rule_gives_every_moment_below_twice_its_nodes(d, nodes):
+    """One coordinate of a unit vector in d − 1 has E u^(j+2) = E u^j · (j + 1)/(d − 1 + j)."""
+    u, weights = smoothing_rule(d, nodes)
+    assert u.shape == weights.shape == (nodes,)
+    moment = 1
+    for j in range(0, 2 * nodes, 2):
+        assert weights @ u**j == pytest.approx(moment, rel=1e-9, abs=0)
+        assert abs(weights @ u ** (j + 1)) < 1e-12 * moment
+        moment *= (j + 1) / (d - 1 + j)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 4, 5])

@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from langevin_averaging.dynamics import products
+from langevin_averaging.kernels import products
 
 
 @settings(deadline=None, derandomize=True, database=None)

@@ -1,33 +1,22 @@
 """The same numbers after a resume, on any number of threads, and in bounded memory."""
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
-from plain_versions import assert_same_run, random_points
+from plain_versions import MemoryJournal, assert_same_run, random_points
 
 import langevin_averaging as la
 
 PROBLEM = la.single_index(9, 300, "tanh(t)")[0]
 TENSOR = la.tensor_pca(9, 3, 300)[0]
 STIFF = la.TensorPCA(random_points(9))
-
-
-class MemoryJournal:
-    """Keep a copy of every state, and resume from a given one."""
-
-    def __init__(self, saved=None):
-        self.saved, self.states, self.fractions = saved, [], []
-
-    def restore(self):
-        return self.saved
-
-    def record(self, fraction, state):
-        self.fractions.append(fraction)
-        self.states.append({name: np.array(value) for name, value in state().items()})
 
 
 @pytest.mark.parametrize(
@@ -141,17 +130,71 @@ def test_two_processes_can_compile_into_one_empty_cache(tmp_path):
         "la.baselines.online_sgd(la.Sampler(5, k=3), n=50)",
     ],
 )
-def test_a_cached_kernel_gives_the_same_numbers_without_importing_the_compiler(call):
+def test_a_cached_kernel_gives_the_same_numbers_in_a_new_process(call):
     start = "import langevin_averaging as la; problem = la.single_index(5, 200, 't^3 - 3t')[0]"
     here = {}
     exec(f"{start}; result = {call}", here)  # fills the cache, if no other test has
-    script = (
-        f"{start}; import sys, numba; print({call}.tolist());"
-        "print({'scipy.linalg', 'numba.np.linalg'} & set(sys.modules));"
-        "print(numba.njit(lambda x: x.sum())(problem.y * 0))"  # a user's own code still compiles
-    )
-    (output,) = outputs_of_parallel_processes(script, {})
-    assert output.splitlines() == [str(here["result"].tolist()), "set()", "0.0"]
+    (output,) = outputs_of_parallel_processes(f"{start}; print({call}.tolist())", {})
+    assert output.splitlines() == [str(here["result"].tolist())]
+
+
+USER_SCRIPT = """
+import numba
+import langevin_averaging as la
+
+numba.config.CACHE_DIR = {folder!r}
+problem = la.single_index(5, 20, "t")[0]
+la.sgd(problem, lr=0.1, steps=50)
+
+
+@numba.njit(cache=True)
+def total(x):
+    return x.sum()
+
+
+print(numba.config.CACHE_DIR)
+print(total(problem.y * 0))
+"""
+
+
+def test_a_users_own_numba_code_and_cache_setting_are_untouched(tmp_path):
+    folder, file = tmp_path / "cache", tmp_path / "user.py"
+    file.write_text(USER_SCRIPT.format(folder=str(folder)))  # Numba caches only what has a file
+    (output,) = outputs_of_parallel_processes(f"import runpy; runpy.run_path({str(file)!r})", {})
+    assert output.splitlines() == [str(folder), "0.0"]
+    assert [entry.name.split("-")[0] for entry in folder.rglob("*.nbc")] == ["user.total"]
+
+
+EDITED_SCRIPT = """
+import json
+import langevin_averaging as la
+from langevin_averaging.kernels.sgd import single_samples
+
+run = la.sgd(la.single_index(5, 20, "t")[0], lr=0.1, steps=50)
+print(json.dumps([la.__file__, bool(single_samples.stats.cache_hits), run.mean.tolist()]))
+"""
+
+
+def test_an_edit_to_a_shared_file_recompiles_a_kernel_in_another_file(tmp_path):
+    """Numba alone would load the stale kernel, since its own file has not changed."""
+    package = tmp_path / "langevin_averaging"
+    shutil.copytree(Path(la.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    environment = {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def check(cached, lr):
+        (output,) = outputs_of_parallel_processes(EDITED_SCRIPT, environment)
+        file, loaded, mean = json.loads(output)
+        assert (Path(file).parent, loaded) == (package, cached)
+        expected = la.sgd(la.single_index(5, 20, "t")[0], lr=lr, steps=50, compiled=False).mean
+        np.testing.assert_allclose(mean, expected, atol=1e-4)
+
+    check(cached=False, lr=0.1)
+    check(cached=True, lr=0.1)
+    shared = package / "kernels" / "primitives.py"
+    source = shared.read_text(encoding="utf-8")
+    assert source.count("return value\n") == 1
+    shared.write_text(source.replace("return value\n", "return value + value\n"), encoding="utf-8")
+    check(cached=False, lr=0.2)  # twice the slope is twice the rate
 
 
 # Whether two threads round differently depends on the processor, so this watches the count itself.

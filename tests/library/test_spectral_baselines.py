@@ -20,8 +20,7 @@ from plain_versions import (
 
 import langevin_averaging as la
 from langevin_averaging import baselines
-from langevin_averaging.baselines.labels import transform
-from langevin_averaging.baselines.limit import uniform_average
+from langevin_averaging.baselines.label_transform import transform
 
 
 def overlaps(method, d, k, n, seeds):
@@ -84,8 +83,8 @@ def test_uniform_average_matches_monte_carlo_in_size(case):
     z = random_points(40_000, 4)
     b = problem.drift(z)
     cross = z[:, :, None] * b[:, None]
-    assert_mean(b, uniform_average(problem, 1))
-    assert_mean(cross + cross.transpose(0, 2, 1), uniform_average(problem, 2))
+    assert_mean(b, problem.uniform_average(1))
+    assert_mean(cross + cross.transpose(0, 2, 1), problem.uniform_average(2))
 
 
 @pytest.mark.parametrize("ratio", [1.6, 3])

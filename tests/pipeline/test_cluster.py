@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from workflow_tools import ROOT, numbers, snakemake
 
-from langevin_averaging.pipeline.jobs import Directives, Jobs
+from langevin_averaging.pipeline.directives import Directives
+from langevin_averaging.pipeline.jobs import Jobs
 from langevin_averaging.pipeline.plan import Plan
 
 

@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from workflow_tools import ROOT
 
-from langevin_averaging.pipeline import grid, paths
-from langevin_averaging.pipeline.cells import Call
-from langevin_averaging.pipeline.errors import ConfigError
+from langevin_averaging.config import grid
+from langevin_averaging.config.schema import WithModelKeys, validate
+from langevin_averaging.errors import ConfigError
 from langevin_averaging.pipeline.jobs import Jobs
 from langevin_averaging.pipeline.plan import Plan
-from langevin_averaging.pipeline.schema import Experiment, validate
+from langevin_averaging.store import paths
+from langevin_averaging.store.cells import Call
 
 CLEAN = """\
 experiments:
@@ -170,7 +171,7 @@ def test_a_job_that_cannot_fit_is_refused_until_the_limit_is_raised(plan):
 def test_a_ladder_has_both_ends_and_cheap_methods_share_its_job(plan):
     experiment = "{model: tensor_pca, k: 3, d: 10, n: {from: d, to: d^3, points: 5}, methods: %s}"
     made = plan("experiments: {mine: " + experiment % "[limit, langevin, amp]" + "}")
-    assert made.cells["mine"][0].data.sizes == [10, 32, 100, 316, 1000]
+    assert made.cells["mine"][0].model.sizes == [10, 32, 100, 316, 1000]
     jobs = [[call.method for call in cell.calls] for cell in made.cells["mine"]]
     assert jobs == [["amp", "limit"], ["langevin"]]
 
@@ -181,8 +182,8 @@ def test_a_ladder_has_both_ends_and_cheap_methods_share_its_job(plan):
 def test_the_table_job_sees_the_grid_that_the_workflow_ran(file):
     made = Plan.from_files([Path(file)])
     for name, curves in made.curves.items():
-        sent = json.loads(Jobs(made).tables(name).spec)["experiment"]
-        assert grid.expand(Experiment.model_validate(sent)) == curves
+        sent = json.loads(Jobs(made).tables(name).arguments["grid"])
+        assert grid.expand(WithModelKeys.model_validate(sent)) == curves
 
 
 @settings(derandomize=True, max_examples=300)

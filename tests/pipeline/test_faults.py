@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from workflow_tools import command, numbers, project, snakemake
 
-from langevin_averaging.pipeline import storage
-from langevin_averaging.pipeline.errors import CacheError
+from langevin_averaging.errors import CacheError
+from langevin_averaging.store import storage
 
 CONFIG = """\
 experiments:

@@ -7,12 +7,11 @@ import pandas as pd
 import pytest
 
 import langevin_averaging as la
-from langevin_averaging.pipeline import storage
-from langevin_averaging.pipeline.cells import Cell
-from langevin_averaging.pipeline.errors import CacheError
+from langevin_averaging.errors import CacheError
 from langevin_averaging.pipeline.plan import Plan
-from langevin_averaging.stages.data import open_problems
-from langevin_averaging.stages.run_files import load_runs
+from langevin_averaging.stages.data import open_data
+from langevin_averaging.store import storage
+from langevin_averaging.store.run_files import load_runs
 
 STORED = Path(__file__).parents[1] / "stored/format_1"
 
@@ -41,16 +40,15 @@ def test_a_stored_run_gives_the_stored_overlap(method):
     assert la.estimate(run, k=3) @ theta_star[0] == pytest.approx(stored)
 
 
-def test_stored_data_and_a_stored_recipe_are_what_the_library_draws(monkeypatch):
-    monkeypatch.chdir(STORED)
+def test_stored_data_and_a_stored_recipe_are_what_the_library_draws():
     kinds = set()
     for file in STORED.glob("results/data/*/**/k=*/**/*.npz"):
-        arrays, parameters = storage.load_arrays(file)
+        arrays, _ = storage.load_arrays(file)
         kinds.add(next((name for name in ("X", "tensors") if name in arrays), "recipe"))
-        cell = Cell.from_json(parameters["cell"])
-        d, n = cell.data.d, cell.data.high
-        problem = open_problems(cell)(n)
-        if cell.data.link is None:
+        model, _, problems = open_data(file)
+        d, n = model.d, model.high
+        problem = problems(n)
+        if model.name == "tensor_pca":
             np.testing.assert_allclose(problem.tensor, la.tensor_pca(d, 3, n)[0].tensor, atol=1e-6)
         else:
             drawn = la.single_index(d, n, la.links.hermite(3))[0]

@@ -2,9 +2,10 @@
 
 import io
 import json
+import re
+import shlex
 import shutil
 import subprocess
-import sys
 from importlib import import_module
 
 import numpy as np
@@ -15,7 +16,7 @@ from workflow_tools import ROOT, numbers, pending, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
-from langevin_averaging.pipeline.schema import FIGURES
+from langevin_averaging.config.schema import FIGURES
 from langevin_averaging.plots import scaling
 
 CONFIG = """\
@@ -135,8 +136,8 @@ def test_an_edit_to_the_grid_runs_only_what_is_new(copy, old, new, expected):
     ("module", "rerun", "kept"),
     [
         ("plots/style.py", {"figure"}, {"data", "langevin", "sgd", "direct", "metrics"}),
-        ("dynamics/langevin_kernels.py", {"langevin", "direct", "figure"}, {"data", "sgd"}),
-        ("dynamics/sgd_kernels.py", {"sgd", "figure"}, {"data", "langevin", "direct"}),
+        ("kernels/langevin.py", {"langevin", "direct", "figure"}, {"data", "sgd"}),
+        ("kernels/sgd.py", {"sgd", "figure"}, {"data", "langevin", "direct"}),
         ("analysis/metrics.py", {"metrics"}, {"data", "langevin", "sgd", "direct", "estimate"}),
     ],
 )
@@ -332,8 +333,49 @@ def test_a_bad_config_stops_before_any_job_without_a_traceback(tmp_path):
     assert "Traceback" not in output and not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("stage", ["data", "truth", "direct", "estimate", "metrics"])
-def test_short_jobs_import_nothing_heavy(stage):
-    script = f"import sys, langevin_averaging.stages.{stage}; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numba", "pandas", "matplotlib", "scipy", "pydantic"} & set(modules)
+def test_a_command_from_a_log_runs_by_hand_and_reads_the_inputs_that_it_names(copy):
+    logs = [log for log in (copy / "results/logs").rglob("*.log") if log.stat().st_size]
+    commands = [shlex.split(log.read_text().splitlines()[0]) for log in logs]
+    by_stage = {words[4]: words for words in commands}
+    assert len(by_stage) == 11
+    # Nothing is left under its usual name, so a job that guessed a path would fail.
+    (copy / "results").rename(copy / "moved")
+    for words in by_stage.values():
+        words = [re.sub("^results/", "moved/", word) for word in words]
+        output = copy / words[words.index("--output") + 1]
+        before = contents(output)
+        output.unlink()
+        subprocess.run(words, cwd=copy, check=True)
+        np.testing.assert_equal(contents(output), before)
+
+
+def contents(file):
+    if file.suffix == ".npz":
+        arrays = dict(np.load(file))
+    elif file.suffix == ".parquet":
+        arrays = pd.read_parquet(file).astype(str).to_dict("list")
+    else:
+        return len(file.read_bytes()) > 0
+    return {name: value for name, value in arrays.items() if name not in ("seconds", "parameters")}
+
+
+def test_the_rule_in_the_docs_takes_a_result_as_its_input(copy):
+    assert main(["init", str(copy.parent / "own")]) == 0
+    page = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
+    with (snakefile := copy.parent / "own/Snakefile").open("a") as file:
+        file.write(re.findall(r"```snakemake\n(.*?)```", page, re.DOTALL)[0])
+    snakemake(copy, "--", "chains.csv", snakefile=snakefile)
+    table = numbers(copy).query("experiment == 'chains'")
+    medians = pd.read_csv(copy / "chains.csv", index_col="estimator")["overlap"]
+    assert medians.to_dict() == pytest.approx(
+        table.groupby("estimator")["overlap"].median().to_dict()
+    )
+
+
+def test_local_jobs_share_the_memory_and_a_cluster_has_no_budget(copy):
+    assert "Provided resources: mem_mb=" in snakemake(copy, "--forcerun", "combine")
+    arguments = ["--dry-run", "--forcerun", "combine", "--set-resources", "combine:mem_mb=99999999"]
+    assert ", mem_mb=99999999" not in snakemake(copy, *arguments)
+    assert ", mem_mb=99999999" in snakemake(
+        copy, *arguments, "--profile", str(ROOT / "profiles/slurm")
+    )

@@ -11,9 +11,9 @@ import pandas as pd
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def command(folder, *arguments, config="config.yaml", cores=2):
+def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):
     return [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")),
+        *(sys.executable, "-m", "snakemake", "--snakefile", str(snakefile)),
         *("--configfile", str(folder / config), "-d", str(folder), "--cores", str(cores)),
         *arguments,
     ]

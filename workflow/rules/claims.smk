@@ -1,76 +1,64 @@
-STUDY = Directives(jobs.study)
-
-
 rule study:
     """Take the measurements for one claim."""
     input:
-        STUDY.inputs,
+        code=job("study").stamp,
     output:
-        paths.STUDY,
+        "results/claims/{study}/effort={effort}/seed={seed}.parquet",
     log:
-        paths.log(paths.STUDY),
-    params:
-        spec=STUDY.spec,
-    threads: 1
+        "results/logs/claims/{study}/effort={effort}/seed={seed}.log",
+    priority: job("study").priority
     resources:
-        mem_mb=STUDY.mem_mb,
-        runtime=STUDY.runtime,
-    priority: STUDY.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("study").mem_mb,
+        runtime=job("study").runtime,
+    params:
+        code=job("study").code,
     shell:
-        COMMAND
-
-
-STUDY_FIGURE = Directives(jobs.study_figure)
+        "{STAGE} study --study {wildcards.study} --effort {wildcards.effort:q} --seed {wildcards.seed}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule study_figure:
     """Draw one claim's figure."""
     input:
-        STUDY_FIGURE.inputs,
+        rows=lambda wildcards: plan.study_files()[wildcards.study],
+        code=job("study_figure").stamp,
     output:
         report(
-            session.study_figure("png"),
+            "figures/" + session.claim_prefix + "_{study}.png",
             caption="../report/study.rst",
             category="Claims",
             labels={"figure": "{study}"},
         ),
-        session.study_figure("pdf"),
+        "figures/" + session.claim_prefix + "_{study}.pdf",
     log:
         "results/logs/claims/{study}/figure.log",
-    params:
-        spec=STUDY_FIGURE.spec,
-    threads: 1
+    priority: job("study_figure").priority
     resources:
-        mem_mb=STUDY_FIGURE.mem_mb,
-        runtime=STUDY_FIGURE.runtime,
-    priority: STUDY_FIGURE.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("study_figure").mem_mb,
+        runtime=job("study_figure").runtime,
+    params:
+        code=job("study_figure").code,
     shell:
-        COMMAND
-
-
-CLAIMS = Directives(jobs.claims)
+        "{STAGE} study_figure --study {wildcards.study} --rows {input.rows:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule claims:
     """Judge the claims."""
     input:
-        CLAIMS.inputs,
+        studies=list(plan.study_files().values()),
+        exponents="results/exponents.parquet",
+        code=job("claims").stamp,
     output:
-        paths.CLAIMS,
+        "results/claims.parquet",
     log:
-        paths.log(paths.CLAIMS),
-    params:
-        spec=CLAIMS.spec,
-    threads: 1
+        "results/logs/claims.log",
+    priority: job("claims").priority
     resources:
-        mem_mb=CLAIMS.mem_mb,
-        runtime=CLAIMS.runtime,
-    priority: CLAIMS.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("claims").mem_mb,
+        runtime=job("claims").runtime,
+    params:
+        code=job("claims").code,
     shell:
-        COMMAND
+        "{STAGE} claims --studies {input.studies:q} --exponents {input.exponents:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"

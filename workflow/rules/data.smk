@@ -2,63 +2,49 @@ rule code_stamp:
     """Mark when a version of a stage's code was first seen, so that older outputs are rebuilt."""
     localrule: True
     output:
-        paths.CODE,
-    log:
-        "results/logs/code/{code}.log",
-    threads: 1
-    resources:
-        mem_mb=10,
-        runtime=1,
+        touch("results/code/{code}"),
     priority: 10**6
-    conda:
-        ENVIRONMENT
     shell:
-        "touch {output:q} {log:q}"
-
-
-DATA = Directives(jobs.data)
+        "true"
 
 
 rule data:
     """Draw a data set, or write its recipe if it is large."""
     input:
-        DATA.inputs,
+        code=job("data").stamp,
     output:
-        paths.DATA,
+        "results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
     log:
-        paths.log(paths.DATA),
-    params:
-        spec=DATA.spec,
-    threads: 1
+        "results/logs/data/{model}/k={k}/d={d}/n={n}/seed={seed}.log",
+    priority: job("data").priority
     resources:
-        mem_mb=DATA.mem_mb,
-        runtime=DATA.runtime,
-    priority: DATA.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("data").mem_mb,
+        runtime=job("data").runtime,
+    params:
+        model=job("data").argument("model"),
+        store=job("data").argument("store"),
+        code=job("data").code,
     shell:
-        COMMAND
-
-
-TRUTH = Directives(jobs.truth)
+        "{STAGE} data --model {params.model:q} --k {wildcards.k} --d {wildcards.d}"
+        " --n {wildcards.n} --seed {wildcards.seed} --store {params.store}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule truth:
     """Write θ* for the metrics alone."""
     input:
-        TRUTH.inputs,
+        code=job("truth").stamp,
     output:
-        paths.TRUTH,
+        "results/data/truth/d={d}/seed={seeds}.npz",
     log:
-        paths.log(paths.TRUTH),
-    params:
-        spec=TRUTH.spec,
-    threads: 1
+        "results/logs/data/truth/d={d}/seed={seeds}.log",
+    priority: job("truth").priority
     resources:
-        mem_mb=TRUTH.mem_mb,
-        runtime=TRUTH.runtime,
-    priority: TRUTH.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("truth").mem_mb,
+        runtime=job("truth").runtime,
+    params:
+        seeds=job("truth").argument("seeds"),
+        code=job("truth").code,
     shell:
-        COMMAND
+        "{STAGE} truth --d {wildcards.d} --seeds {params.seeds}"
+        " --output {output:q} --log {log:q} --code {params.code}"

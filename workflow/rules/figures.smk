@@ -1,10 +1,8 @@
-FIGURE = Directives(jobs.figure)
-
-
 rule figure:
-    """Draw an experiment's figure."""
+    """Draw an experiment's figure from results/tables/{experiment}/."""
     input:
-        FIGURE.inputs,
+        tables=lambda wildcards: plan.tables(wildcards.experiment),
+        code=job("figure").stamp,
     output:
         report(
             "figures/{experiment}.png",
@@ -15,14 +13,13 @@ rule figure:
         "figures/{experiment}.pdf",
     log:
         "results/logs/figures/{experiment}.log",
-    params:
-        spec=FIGURE.spec,
-    threads: 1
+    priority: job("figure").priority
     resources:
-        mem_mb=FIGURE.mem_mb,
-        runtime=FIGURE.runtime,
-    priority: FIGURE.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("figure").mem_mb,
+        runtime=job("figure").runtime,
+    params:
+        kind=job("figure").argument("kind"),
+        code=job("figure").code,
     shell:
-        COMMAND
+        "{STAGE} figure --kind {params.kind} --tables {input.tables:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"

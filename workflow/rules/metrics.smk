@@ -1,46 +1,45 @@
-ESTIMATE = Directives(jobs.estimate)
+# A cell is one data set and one {run}, such as direct/limit, over several seeds.
+# @<(printf …) hands a job a list of files, which can be too long for a command line.
 
 
 rule estimate:
     """Extract the estimators from a cell's runs."""
     input:
-        ESTIMATE.inputs,
+        runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
+        code=job("estimate").stamp,
     output:
-        paths.ESTIMATES,
+        "results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
     log:
-        paths.log(paths.ESTIMATES),
-    params:
-        spec=ESTIMATE.spec,
-    threads: 1
+        "results/logs/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
+    priority: job("estimate").priority
     resources:
-        mem_mb=ESTIMATE.mem_mb,
-        runtime=ESTIMATE.runtime,
-    priority: ESTIMATE.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("estimate").mem_mb,
+        runtime=job("estimate").runtime,
+    params:
+        code=job("estimate").code,
     shell:
-        COMMAND
-
-
-METRICS = Directives(jobs.metrics)
+        r"{STAGE} estimate --runs @<(printf '%s\n' {input.runs:q})"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule metrics:
     """Compare a cell's estimates with θ*."""
     input:
-        METRICS.inputs,
+        estimates="results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
+        runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
+        truth="results/data/truth/d={d}/seed={seeds}.npz",
+        code=job("metrics").stamp,
     output:
-        paths.METRICS,
+        "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet",
     log:
-        paths.log(paths.METRICS),
-    params:
-        spec=METRICS.spec,
-    threads: 1
+        "results/logs/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
+    priority: job("metrics").priority
     resources:
-        mem_mb=METRICS.mem_mb,
-        runtime=METRICS.runtime,
-    priority: METRICS.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("metrics").mem_mb,
+        runtime=job("metrics").runtime,
+    params:
+        code=job("metrics").code,
     shell:
-        COMMAND
+        "{STAGE} metrics --estimates {input.estimates:q} --truth {input.truth:q}"
+        r" --runs @<(printf '%s\n' {input.runs:q})"
+        " --output {output:q} --log {log:q} --code {params.code}"

@@ -4,28 +4,28 @@ import os
 config["captions"] = session.captions()
 
 
-report: os.path.abspath(paths.SUMMARY)
-
-
-SUMMARY = Directives(jobs.summary)
+report: os.path.abspath("results/report/summary.rst")
 
 
 rule summary:
     """Write the report's front page."""
     input:
-        SUMMARY.inputs,
+        metrics="results/metrics.parquet",
+        exponents="results/exponents.parquet",
+        claims=plan.verdict_files(),
+        code=job("summary").stamp,
     output:
-        paths.SUMMARY,
+        "results/report/summary.rst",
     log:
-        paths.log(paths.SUMMARY),
-    params:
-        spec=SUMMARY.spec,
-    threads: 1
+        "results/logs/report/summary.log",
+    priority: job("summary").priority
     resources:
-        mem_mb=SUMMARY.mem_mb,
-        runtime=SUMMARY.runtime,
-    priority: SUMMARY.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("summary").mem_mb,
+        runtime=job("summary").runtime,
+    params:
+        config=job("summary").argument("config"),
+        code=job("summary").code,
     shell:
-        COMMAND
+        "{STAGE} summary --metrics {input.metrics:q} --exponents {input.exponents:q}"
+        r" --claims {input.claims:q} --config @<(printf '%s\n' {params.config:q})"
+        " --output {output:q} --log {log:q} --code {params.code}"

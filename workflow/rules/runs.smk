@@ -1,70 +1,85 @@
-LANGEVIN = Directives(jobs.langevin)
-
-
 rule langevin:
-    """Run Algorithm 1."""
+    """Run Algorithm 1. {options} is the rest of its keys, such as chains=64/dt=auto."""
     input:
-        LANGEVIN.inputs,
+        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
+        code=job("langevin").stamp,
     output:
-        paths.LANGEVIN,
+        "results/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.npz",
     log:
-        paths.log(paths.LANGEVIN),
-    params:
-        spec=LANGEVIN.spec,
-    threads: 1
+        "results/logs/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.log",
+    priority: job("langevin").priority
     resources:
-        mem_mb=LANGEVIN.mem_mb,
-        runtime=LANGEVIN.runtime,
-    priority: LANGEVIN.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("langevin").mem_mb,
+        runtime=job("langevin").runtime,
+    params:
+        code=job("langevin").code,
     shell:
-        COMMAND
-
-
-SGD = Directives(jobs.sgd)
+        "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
+        " --method langevin eps={wildcards.eps:q} T={wildcards.T:q} {wildcards.options:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule sgd:
     """Run minibatch SGD."""
     input:
-        SGD.inputs,
+        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
+        code=job("sgd").stamp,
     output:
-        paths.SGD,
+        "results/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.npz",
     log:
-        paths.log(paths.SGD),
-    params:
-        spec=SGD.spec,
-    threads: 1
+        "results/logs/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.log",
+    priority: job("sgd").priority
     resources:
-        mem_mb=SGD.mem_mb,
-        runtime=SGD.runtime,
-    priority: SGD.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("sgd").mem_mb,
+        runtime=job("sgd").runtime,
+    params:
+        code=job("sgd").code,
     shell:
-        COMMAND
+        "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
+        " --method sgd lr={wildcards.lr:q} steps={wildcards.steps} {wildcards.options:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
-DIRECT = Directives(jobs.direct)
+rule dynamics:
+    """Run any other dynamics of the package. {run} is its name and its keys."""
+    input:
+        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
+        code=job("run").stamp,
+    output:
+        "results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz",
+    log:
+        "results/logs/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.log",
+    wildcard_constraints:
+        run=session.pattern("run"),
+    priority: job("run").priority
+    resources:
+        mem_mb=job("run").mem_mb,
+        runtime=job("run").runtime,
+    params:
+        code=job("run").code,
+    shell:
+        "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
+        " --method {wildcards.run:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule direct:
-    """Run methods that return a direction themselves."""
+    """Run methods that return a direction themselves. Cheap ones share a job."""
     input:
-        DIRECT.inputs,
+        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
+        code=job("direct").stamp,
     output:
-        paths.DIRECT,
+        "results/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.npz",
     log:
-        paths.log(paths.DIRECT),
-    params:
-        spec=DIRECT.spec,
-    threads: 1
+        "results/logs/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.log",
+    priority: job("direct").priority
     resources:
-        mem_mb=DIRECT.mem_mb,
-        runtime=DIRECT.runtime,
-    priority: DIRECT.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("direct").mem_mb,
+        runtime=job("direct").runtime,
+    params:
+        calls=job("direct").argument("calls"),
+        code=job("direct").code,
     shell:
-        COMMAND
+        "{STAGE} direct --data {input.data:q} --save-seconds {SAVE_SECONDS}"
+        " --calls {params.calls:q} --folders {FOLDERS:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"

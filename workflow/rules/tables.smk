@@ -1,73 +1,67 @@
-TABLES = Directives(jobs.tables)
-
-
 rule tables:
-    """Gather an experiment's metrics."""
+    """Gather an experiment's cells, under the names that its part of the config gives them."""
     input:
-        TABLES.inputs,
+        metrics=session.each_cell(
+            "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet"
+        ),
+        code=job("tables").stamp,
     output:
-        paths.table("{experiment}", "metrics"),
-        paths.table("{experiment}", "trajectories"),
+        metrics="results/tables/{experiment}/metrics.parquet",
+        trajectories="results/tables/{experiment}/trajectories.parquet",
     log:
         "results/logs/tables/{experiment}/metrics.log",
-    params:
-        spec=TABLES.spec,
-    threads: 1
+    priority: job("tables").priority
     resources:
-        mem_mb=TABLES.mem_mb,
-        runtime=TABLES.runtime,
-    priority: TABLES.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("tables").mem_mb,
+        runtime=job("tables").runtime,
+    params:
+        grid=job("tables").argument("grid"),
+        code=job("tables").code,
     shell:
-        COMMAND
-
-
-THRESHOLDS = Directives(jobs.thresholds)
+        "{STAGE} tables --name {wildcards.experiment:q}"
+        r" --metrics @<(printf '%s\n' {input.metrics:q})"
+        r" --experiment @<(printf '%s\n' {params.grid:q})"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule thresholds:
     """Fit the thresholds and exponents of an experiment's ladders."""
     input:
-        THRESHOLDS.inputs,
+        metrics="results/tables/{experiment}/metrics.parquet",
+        code=job("thresholds").stamp,
     output:
-        paths.table("{experiment}", "thresholds"),
-        paths.table("{experiment}", "exponents"),
+        thresholds="results/tables/{experiment}/thresholds.parquet",
+        exponents="results/tables/{experiment}/exponents.parquet",
     log:
         "results/logs/tables/{experiment}/thresholds.log",
-    params:
-        spec=THRESHOLDS.spec,
-    threads: 1
+    priority: job("thresholds").priority
     resources:
-        mem_mb=THRESHOLDS.mem_mb,
-        runtime=THRESHOLDS.runtime,
-    priority: THRESHOLDS.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("thresholds").mem_mb,
+        runtime=job("thresholds").runtime,
+    params:
+        code=job("thresholds").code,
     shell:
-        COMMAND
-
-
-COMBINE = Directives(jobs.combine)
+        "{STAGE} thresholds --name {wildcards.experiment:q} --metrics {input.metrics:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule combine:
     """Stack all experiments' tables."""
     input:
-        COMBINE.inputs,
+        metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=list(plan.cells)),
+        exponents=expand("results/tables/{experiment}/exponents.parquet", experiment=plan.ladders),
+        code=job("combine").stamp,
     output:
-        paths.ALL_METRICS,
-        paths.ALL_EXPONENTS,
+        metrics="results/metrics.parquet",
+        exponents="results/exponents.parquet",
     log:
-        paths.log(paths.ALL_METRICS),
-    params:
-        spec=COMBINE.spec,
-    threads: 1
+        "results/logs/metrics.log",
+    priority: job("combine").priority
     resources:
-        mem_mb=COMBINE.mem_mb,
-        runtime=COMBINE.runtime,
-    priority: COMBINE.priority
-    conda:
-        ENVIRONMENT
+        mem_mb=job("combine").mem_mb,
+        runtime=job("combine").runtime,
+    params:
+        code=job("combine").code,
     shell:
-        COMMAND
+        "{STAGE} combine --metrics {input.metrics:q} --exponents {input.exponents:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"

@@ -1,1 +1,1 @@
-"""Metrics, thresholds, exponents and the theory they are compared with."""
+"""Metrics, thresholds and exponents."""

@@ -5,16 +5,12 @@ import math
 import numpy as np
 
 from ..dynamics.run import Run
-
-# rms(θ·θ*)·√d is 1 on the equator. SGD's heavy-tailed steps give it a wider band.
-EQUATOR_BAND = {"langevin": 1.5, "sgd": 2.5}
-_STUCK_CHAIN = 0.6  # a chain's own average along one sample
+from ..theory import equator, parity
 
 
 def overlap(direction: np.ndarray, theta_star: np.ndarray, k: int) -> float:
     """Return θ̂·θ*: signed for odd k, and absolute for even k, where the sign is unknowable."""
-    value = float(direction @ theta_star)
-    return value if k % 2 else abs(value)
+    return parity.credited(float(direction @ theta_star), k)
 
 
 def iterate_rms(second_moment: np.ndarray, direction: np.ndarray) -> float:
@@ -30,13 +26,14 @@ def status(run: Run, theta_star: np.ndarray) -> str:
     """
     if run.diverged:
         return "diverged"
-    band = EQUATOR_BAND[run.parameters["method"]] / math.sqrt(len(theta_star))
+    band = equator.band(run.parameters["method"]) / math.sqrt(len(theta_star))
     rms = iterate_rms(run.second_moment, theta_star)
     samples = run.diagnostics.get("nearest_samples")
     if samples is not None and np.isfinite(samples).all():
         chain_means = run.diagnostics["chain_means"]
         along = np.abs(chain_means @ samples[1])
-        one_chain = along > np.maximum(np.abs(chain_means @ theta_star), max(_STUCK_CHAIN, band))
+        least = max(equator.STUCK_CHAIN, band)
+        one_chain = along > np.maximum(np.abs(chain_means @ theta_star), least)
         if iterate_rms(run.second_moment, samples[0]) > max(band, rms) or one_chain.any():
             return "stuck"
     return "left_equator" if rms > band else "ok"

@@ -1,7 +1,7 @@
 """The paper's claims, each with a prediction, a measurement and a verdict.
 
 The paper is Wei, Damian and Lee (ICLR 2026, arXiv 2603.06028). Each name in `STUDIES` is a module
-with `measure(seed, effort)`, which returns flat rows, and `judge(rows)`, which returns verdicts.
+with `measure(seed, effort)`, which returns a DataFrame, and `judge(frame)`, which returns verdicts.
 Its value is the caption of the study's figure.
 """
 

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from .. import sphere
-from ..analysis.exact_laws import brownian_average_error
-from ..baselines.limit import uniform_average
-from ..models.problem import Problem
+from ..theory import bounds, parity
+from ..theory.exact_laws import brownian_average_error
 from . import runs
-from .statistics import Row, bootstrap, grouped, rms
+from .statistics import Row, bootstrap, rms
 from .verdict import BEYOND, HIGHER_ORDER, INTEGRATOR_BIAS, WITHIN, Verdict, decide
 
 _SAMPLE_FACTOR = 100  # at these small d, 10·d^⌈k/2⌉ samples leave a loss that is mostly noise
@@ -29,22 +29,16 @@ class Case:
     multiple: float
 
 
-def least_time(k: int, d: int, eps: float) -> float:
-    """Return the theorems' bound on T, with constant 1."""
-    return d ** (k if k % 2 else k + 1) / eps**2
-
-
 def regime(k: int, d: int, eps: float, T: float, chains: int) -> str:
-    """Place a run against the theorems' bounds, reading ε = o(x) as ε ≤ x/2."""
-    scale = d ** (-(k - (3 if k % 2 else 2)) / 2)
-    return WITHIN if chains == 1 and eps <= scale / 2 and least_time(k, d, eps) <= T else BEYOND
+    """Place a run against the theorems, which speak of one chain."""
+    return WITHIN if chains == 1 and bounds.is_proved(k, d, eps, T) else BEYOND
 
 
-def prediction(problem: Problem, eps: float) -> np.ndarray:
+def prediction(problem: runs.BuiltIn, eps: float) -> np.ndarray:
     """Return the predicted mean (d,) for odd k, or second moment less I/d (d, d) for even k."""
-    if problem.k % 2:
-        return 2 * eps / (problem.d - 1) * uniform_average(problem, 1)
-    return eps / problem.d * uniform_average(problem, 2)
+    if parity.moment_order(problem.k) == 1:
+        return 2 * eps / (problem.d - 1) * problem.uniform_average(1)
+    return eps / problem.d * problem.uniform_average(2)
 
 
 def measure(cases: tuple[Case, ...], seed: int, effort: float) -> list[Row]:
@@ -54,7 +48,7 @@ def measure(cases: tuple[Case, ...], seed: int, effort: float) -> list[Row]:
         problem, _ = runs.draw(case.model, case.k, case.d, seed, _SAMPLE_FACTOR)
         for eps in case.eps:
             own_seed = runs.run_seed(seed, len(rows))
-            T = effort * case.multiple * least_time(case.k, case.d, eps) / case.chains
+            T = effort * case.multiple * bounds.least_time(case.k, case.d, eps) / case.chains
             dt = runs.default_step(problem, eps, own_seed)
             batches = runs.batch_averages(problem, eps, T, dt, case.chains, own_seed)
             rows += _compare(case, eps, batches, prediction(problem, eps))
@@ -82,7 +76,7 @@ def _compare(case: Case, eps: float, batches: runs.Batches, predicted: np.ndarra
                 "eps": float(eps),
                 "chains": case.chains,
                 "T": T,
-                "time_over_bound": T * case.chains / least_time(case.k, d, eps),
+                "time_over_bound": T * case.chains / bounds.least_time(case.k, d, eps),
                 "regime": regime(case.k, d, eps, T, case.chains),
                 "final": count == runs.BATCHES,
                 "size": float(average @ unit),
@@ -98,10 +92,10 @@ def _compare(case: Case, eps: float, batches: runs.Batches, predicted: np.ndarra
     return rows
 
 
-def judge(rows: list[Row], theorem: str, quantity: str) -> list[Verdict]:
+def judge(frame: pd.DataFrame, theorem: str, quantity: str) -> list[Verdict]:
     verdicts = []
-    for case, group in grouped(rows, "case", kind="average").items():
-        finals = [row for row in group if row["final"]]
+    for case, group in frame[frame["kind"] == "average"].groupby("case", sort=False):
+        finals = group[group["final"]].to_dict("records")
         for row in finals:
             verdicts += _size_and_direction(row, theorem, quantity)
         if len(finals) > 1 and finals[0]["chains"] == 1:

@@ -4,11 +4,12 @@ import math
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from ..models.problem import Problem
 from . import runs
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row, aligned, bootstrap, grouped, log_slope, table
+from .statistics import Row, as_frame, bootstrap, log_slope, pivot
 from .verdict import INTEGRATOR_BIAS, WITHIN, Verdict, decide
 
 CASES = ((TENSOR, 3, 12), (TENSOR, 3, 32), (SINGLE_INDEX, 3, 12), (SINGLE_INDEX, 3, 32))
@@ -19,7 +20,7 @@ _PAIRS = 32
 _TIME = 30.0  # short enough that the lemma's probability, 1 − dT·exp(−d), is near 1
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     rows: list[Row] = []
     for index, (model, k, d) in enumerate(CASES):
         problem, _ = runs.draw(model, k, d, seed)
@@ -41,7 +42,7 @@ def measure(seed: int, effort: float) -> list[Row]:
             case | {"kind": "path", "T": float(step * dt), "ratio": float(ratios[step - 1].max())}
             for step in np.unique(np.geomspace(1, steps, 40).round().astype(int))
         ]
-    return aligned(rows)
+    return as_frame(rows)
 
 
 def _follow(
@@ -51,24 +52,25 @@ def _follow(
 
     The second is at most sup‖b‖, so using it makes the test stricter than the lemma.
     """
-    brownian, *driven = (runs.start(problem, eps, dt, steps, pairs, seed) for eps in (0.0, *EPS))
+    started = [runs.start(problem, eps, dt, steps, pairs, seed) for eps in (0.0, *EPS)]
+    brownian, *driven = (process for process, _ in started)
     distances, largest_drift = np.empty((steps, len(EPS), pairs)), np.zeros(len(EPS))
     for step in range(steps):
-        for process in (brownian, *driven):
-            process.advance(1)
-        theta, drift = np.stack([process.state["previous"] for process in driven], axis=1)
+        for _, simulation in started:
+            simulation.advance(1)
+        theta, drift = np.stack([process.previous for process in driven], axis=1)
         distances[step] = np.linalg.norm(theta - brownian.theta.T, axis=1)
         largest_drift = np.maximum(largest_drift, np.linalg.norm(drift, axis=1).max(axis=1))
     return np.maximum.accumulate(distances), largest_drift
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
+def judge(frame: pd.DataFrame) -> list[Verdict]:
     verdicts = []
-    for case, group in grouped(rows, "case", kind="pair").items():
-        eps, distances = table(group, "eps", "distance")
-        setting = f"{case}, ε={eps.min():g} to {eps.max():g}, T={group[0]['T']:.3g}"
+    for case, group in frame[frame["kind"] == "pair"].groupby("case", sort=False):
+        eps, distances = pivot(group, "eps", "distance")
+        setting = f"{case}, ε={eps.min():g} to {eps.max():g}, T={group['T'].iloc[0]:.3g}"
         slope, slope_error = bootstrap(partial(_slope_of_mean, eps), distances)
-        worst = table(group, "eps", "ratio")[1].max(axis=1)
+        worst = pivot(group, "eps", "ratio")[1].max(axis=1)
         verdicts += [
             decide(
                 "Lemma 4: sup‖θ − β‖ is linear in ε (slope)",

@@ -4,14 +4,13 @@ import math
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from ..analysis.exact_laws import brownian_average_error
-from ..baselines.limit import uniform_average
-from ..dynamics import work
-from ..models.problem import Problem
+from ..dynamics.defaults import geometric_step
+from ..theory.exact_laws import brownian_average_error
 from . import runs
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row, bootstrap, grouped, log_slope, rms, table
+from .statistics import Row, as_frame, bootstrap, log_slope, pivot, rms
 from .verdict import EXACT, INTEGRATOR_BIAS, WITHIN, Verdict, decide
 
 # Model, k, d, and how many times finer than the default the step is. The last case tells the
@@ -23,12 +22,12 @@ _AVERAGED = {9: "b(β)", 10: "β", 11: "ββᵀ"}
 _BLOCK = 32  # steps whose outer products are summed at once
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     chains, doublings = max(round(256 * effort), 32), 6 if effort >= 0.5 else 2
     rows: list[Row] = []
     for index, (model, k, d, finer) in enumerate(CASES):
         problem, _ = runs.draw(model, k, d, seed)
-        dt = work.geometric_step(d) / finer
+        dt = geometric_step(d) / finer
         # The rate −1/2 sets in only after many relaxation times.
         first = math.ceil(20 * runs.relaxation_time(d) / (dt * _BLOCK))
         marks = [first * 2**power for power in range(doublings // min(finer, 2) + 1)]
@@ -40,29 +39,29 @@ def measure(seed: int, effort: float) -> list[Row]:
             case += ", default step" if finer == 1 else f", step / {finer}"
             shared = {"lemma": lemma, "case": case, "d": d, "T": T, "exact": exact}
             rows += [shared | {"miss": float(x), "ratio": float(x / bound)} for x in values]
-    return rows
+    return as_frame(rows)
 
 
 def _errors(
-    problem: Problem, dt: float, marks: list[int], chains: int, seed: int
+    problem: runs.BuiltIn, dt: float, marks: list[int], chains: int, seed: int
 ) -> tuple[dict[tuple[int, float], np.ndarray], float]:
     """Return each chain's error by lemma and T, and the largest ‖b‖ met (at most sup‖b‖)."""
-    d, mean_drift = problem.d, uniform_average(problem, 1)
-    process = runs.start(problem, 0.0, dt, marks[-1] * _BLOCK, chains, seed)
+    d, mean_drift = problem.d, problem.uniform_average(1)
+    process, simulation = runs.start(problem, 0.0, dt, marks[-1] * _BLOCK, chains, seed)
     path, second = np.empty((_BLOCK, 2, d, chains), np.float32), np.zeros((chains, d, d))
     errors, largest_drift = {}, 0.0
     for block in range(1, marks[-1] + 1):
         for step in range(_BLOCK):
-            process.advance(1)
-            path[step] = process.state["previous"]
+            simulation.advance(1)
+            path[step] = process.previous
         points = np.ascontiguousarray(path[:, 0].T)
         second += points @ points.transpose(0, 2, 1)
         largest_drift = max(largest_drift, float(np.linalg.norm(path[:, 1], axis=1).max()))
         if block in marks:
             steps = block * _BLOCK
             misses = {
-                9: process.state["drift_sum"].T / steps - mean_drift,
-                10: process.state["chain_sums"].T / steps,
+                9: simulation.sums.drift.T / steps - mean_drift,
+                10: simulation.sums.theta.T / steps,
                 11: (second / steps - np.eye(d) / d).reshape(chains, -1),
             }
             for lemma, miss in misses.items():
@@ -70,23 +69,20 @@ def _errors(
     return errors, largest_drift
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
-    return [
-        verdict
-        for lemma, group in grouped(rows, "lemma").items()
-        for part in grouped(group, "case").values()
-        for verdict in _judge_one(
-            f"Lemma {lemma}: error of the average of {_AVERAGED[lemma]}", part
-        )
-    ]
+def judge(frame: pd.DataFrame) -> list[Verdict]:
+    verdicts = []
+    for lemma, cases in frame.groupby("lemma"):
+        for _, group in cases.groupby("case", sort=False):
+            verdicts += _judge_one(lemma, group)
+    return verdicts
 
 
-def _judge_one(claim: str, rows: list[Row]) -> list[Verdict]:
-    last = rows[-1]
-    times, misses = table(rows, "T", "miss")
+def _judge_one(lemma: int, group: pd.DataFrame) -> list[Verdict]:
+    claim, last = f"Lemma {lemma}: error of the average of {_AVERAGED[lemma]}", group.iloc[-1]
+    times, misses = pivot(group, "T", "miss")
     setting = f"{last['case']}, T={times[0]:.3g} to {times[-1]:.3g}"
     slope, slope_error = bootstrap(lambda values: log_slope(times, rms(values)), misses)
-    ratios = table(rows, "T", "ratio")[1]
+    ratios = pivot(group, "T", "ratio")[1]
     worst, worst_error = bootstrap(partial(_worst_quantile, 1 - 1 / last["d"]), ratios)
     verdicts = [
         decide(
@@ -110,11 +106,11 @@ def _judge_one(claim: str, rows: list[Row]) -> list[Verdict]:
             allowance=INTEGRATOR_BIAS * CONSTANT,
         ),
     ]
-    if last["lemma"] != 9:
+    if lemma != 9:
         size, size_error = bootstrap(rms, misses[:, -1] / last["exact"])
         verdicts.append(
             decide(
-                f"Integrator: noise in the average of {_AVERAGED[last['lemma']]} (over exact)",
+                f"Integrator: noise in the average of {_AVERAGED[lemma]} (over exact)",
                 f"{last['case']}, T={times[-1]:.3g}",
                 EXACT,
                 measured=size,

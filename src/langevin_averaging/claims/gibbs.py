@@ -3,30 +3,33 @@
 import math
 
 import numpy as np
+import pandas as pd
 
 from .. import sphere
 from ..dynamics.langevin import langevin
-from ..estimators import estimate_at
+from ..dynamics.run import at_checkpoints
+from ..estimators import estimate
 from ..models.problem import Problem
 from ..streams import stream
+from ..theory import parity
+from ..theory.equator import CLAIM_WIDTH
 from . import runs
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row, aligned, column, grouped, mean_and_error
+from .statistics import Row, as_frame, mean_and_error
 from .verdict import BEYOND, EXACT, INTEGRATOR_BIAS, RESOLUTION, Test, Verdict, decide
 
 LAW_CASES = ((TENSOR, 3, 8), (SINGLE_INDEX, 3, 8))
 LAW_EPS = 2.0
 EQUATOR_CASES = ((TENSOR, 3, 32), (SINGLE_INDEX, 3, 32), (TENSOR, 4, 16), (SINGLE_INDEX, 4, 16))
-EQUATOR_WIDTH = 2.0  # in units of a uniform point's overlap, 1/√d
 _EDGES = np.linspace(-1, 1, 21)
 _GROUPS = 64  # independent chains, and independent groups of uniform points
 _RECOVERY: dict[str, tuple[str, Test, float]] = {
-    "width": ("the iterate stays on the equator (rms overlap · √d)", "at most", EQUATOR_WIDTH),
+    "width": ("the iterate stays on the equator (rms overlap · √d)", "at most", CLAIM_WIDTH),
     "square": ("the average recovers θ* (squared overlap)", "at least", 0.5),
 }
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     rows: list[Row] = []
     for index, (model, k, d) in enumerate(LAW_CASES):
         problem, theta_star = runs.draw(model, k, d, seed)
@@ -39,18 +42,18 @@ def measure(seed: int, effort: float) -> list[Row]:
         for index in range(max(round(8 * effort), 3)):
             path = _recovery(model, k, d, runs.run_seed(seed, index))
             rows += [{"case": runs.name(model, k, d), "replicate": index} | row for row in path]
-    return aligned(rows)
+    return as_frame(rows)
 
 
 def _law(problem: Problem, theta_star: np.ndarray, count: int, seed: int) -> list[Row]:
     """Compare the chains with reweighted uniform points, which need the loss but no drift."""
     d, dt = problem.d, runs.default_step(problem, LAW_EPS, seed)
     stride = math.ceil(2 * runs.relaxation_time(d) / dt)
-    process = runs.start(problem, LAW_EPS, dt, stride * (count + 20), _GROUPS, seed)
-    runs.advance(process, 20 * stride)
+    process, simulation = runs.start(problem, LAW_EPS, dt, stride * (count + 20), _GROUPS, seed)
+    simulation.advance(20 * stride)
     visited = np.empty((_GROUPS, count, d))
     for snapshot in range(count):
-        runs.advance(process, stride)
+        simulation.advance(stride)
         visited[:, snapshot] = process.theta
     points = sphere.uniform(stream(seed, "probe", d), _GROUPS, count, d)
 
@@ -87,7 +90,7 @@ def _recovery(model: str, k: int, d: int, seed: int) -> list[Row]:
             "eps": float(run.parameters["eps"]),
             "fraction": float(steps / run.steps[-1]),
             "width": math.sqrt(d * theta_star @ run.second_moments[i] @ theta_star),
-            "square": _square(float(estimate_at(run, i, "average", k) @ theta_star), k),
+            "square": _square(estimate(at_checkpoints(run, slice(i + 1)), k=k) @ theta_star, k),
         }
         for i, steps in enumerate(run.steps)
     ]
@@ -95,40 +98,39 @@ def _recovery(model: str, k: int, d: int, seed: int) -> list[Row]:
 
 def _square(overlap: float, k: int) -> float:
     """For odd k the sign counts: pointing away from θ* recovers nothing."""
-    return max(overlap, 0.0) ** 2 if k % 2 else overlap**2
+    return max(parity.credited(float(overlap), k), 0.0) ** 2
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
+def judge(frame: pd.DataFrame) -> list[Verdict]:
     verdicts = []
     for kind, claim in (("law", "distribution of the overlap"), ("loss", "mean loss")):
-        for case, group in grouped(rows, "case", kind).items():
-            gibbs = column(group, "gibbs")
+        for case, group in frame[frame["kind"] == kind].groupby("case", sort=False):
+            gibbs, uniform, measured = group[["gibbs", "uniform", "measured"]].to_numpy().T
             # The unit is the Gibbs law's own distance from the uniform law.
-            unit = np.abs(gibbs - column(group, "uniform")).max()
-            gaps = np.abs(column(group, "measured") - gibbs) / unit
+            unit = np.abs(gibbs - uniform).max()
             verdicts.append(
                 decide(
                     f"Gibbs law: {claim} (relative gap)",
                     f"{case}, ε={LAW_EPS:g}",
                     EXACT,
-                    measured=gaps.max(),
+                    measured=np.abs(measured - gibbs).max() / unit,
                     test="equal",
                     predicted=0.0,
-                    error=column(group, "error").max() / unit,
+                    error=group["error"].max(skipna=False) / unit,
                     allowance=INTEGRATOR_BIAS,
                     resolution=RESOLUTION,
                 )
             )
-    for case, group in grouped(rows, "case", kind="recovery").items():
-        ends = [row for row in group if row["fraction"] == 1]
+    for case, group in frame[frame["kind"] == "recovery"].groupby("case", sort=False):
+        ends = group[group["fraction"] == 1]
         for key, (claim, test, predicted) in _RECOVERY.items():
-            measured, error = mean_and_error(column(ends, key))
+            mean, error = mean_and_error(ends[key].to_numpy())
             verdicts.append(
                 decide(
                     f"Equator: {claim}",
                     f"{case}, default ε and T, {len(ends)} data sets",
                     BEYOND,
-                    measured=measured,
+                    measured=mean,
                     test=test,
                     predicted=predicted,
                     error=error,

@@ -1,8 +1,10 @@
 """Theorem 1 and Corollary 1, from the measured exponents of the sample size in d."""
 
 import math
-from typing import Any
 
+import pandas as pd
+
+from ..theory import bounds
 from .statistics import Row
 from .verdict import BEYOND, Verdict, decide
 
@@ -10,17 +12,19 @@ FINITE_D = 0.35  # what a slope over small d may exceed its limit by
 _WIDTH = 1.96  # standard errors in half a 95% interval
 
 
-def judge(exponents: list[Row]) -> list[Verdict]:
+def judge(exponents: pd.DataFrame) -> list[Verdict]:
     """Test the rows of the exponents table that the two results speak of, as upper bounds."""
     verdicts = []
-    for row in exponents:
-        theory = _number(row["theory"])
+    # A column with no number in it may hold None.
+    for row in exponents.replace({None: math.nan}).to_dict("records"):
+        theory = row["theory"]
         if _is_algorithm_1(row):
             verdicts.append(_at_most("Theorem 1: exponent of n in d", row, theory, FINITE_D))
         elif row["method"] == "warm_start":
             verdicts.append(_at_most("Corollary 1: exponent of n in d", row, theory, FINITE_D))
             if row["k"] == 3:
-                verdicts.append(_at_most("Corollary 1: exponent below Algorithm 1's", row, 2.0, 0))
+                claim = "Corollary 1: exponent below Algorithm 1's"
+                verdicts.append(_at_most(claim, row, bounds.averaging_exponent(row["k"]), 0))
     return verdicts
 
 
@@ -33,11 +37,11 @@ def _is_algorithm_1(row: Row) -> bool:
 
 
 def _at_most(claim: str, row: Row, bound: float, allowance: float) -> Verdict:
-    exponent, low, high = (_number(row[key]) for key in ("exponent", "low", "high"))
+    exponent, low, high = row["exponent"], row["low"], row["high"]
     # The interval is lopsided: only its end that faces the bound can change the verdict.
     reach = exponent - low if exponent > bound + allowance else high - exponent
     link = f", {row['link']}" if isinstance(row["link"], str) else ""
-    span = f"d={_number(row['d_min']):g} to {_number(row['d_max']):g}"
+    span = f"d={row['d_min']:g} to {row['d_max']:g}"
     return decide(
         claim,
         f"{row['experiment']}: {row['model']}{link}, k={row['k']}, {row['setting']}, "
@@ -51,7 +55,3 @@ def _at_most(claim: str, row: Row, bound: float, allowance: float) -> Verdict:
         resolution=-math.inf,  # the allowance is generous, so the whole interval must respect it
         width=_WIDTH,
     )
-
-
-def _number(value: Any) -> float:
-    return math.nan if value is None else float(value)

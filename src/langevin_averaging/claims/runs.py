@@ -6,21 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import links
-from ..dynamics import work
-from ..dynamics.field import Field
+from ..dynamics.defaults import geometric_step
+from ..dynamics.drift import fastest_drift
+from ..dynamics.driver import Simulation
 from ..dynamics.langevin import Chains, langevin
+from ..dynamics.langevin import start as start_chains
 from ..models.problem import Problem
-from ..models.single_index import single_index
-from ..models.tensor_pca import tensor_pca
+from ..models.single_index import SingleIndex, single_index
+from ..models.tensor_pca import TensorPCA, tensor_pca
+from ..theory import bounds
+
+BuiltIn = TensorPCA | SingleIndex  # the problems with a k and a closed form for their averages
 
 TENSOR, SINGLE_INDEX = "tensor PCA", "single-index"
 BATCHES = 32
 _LEAST_BATCH = 20  # relaxation times: shorter batches are too correlated to give an error
 
 
-def draw(model: str, k: int, d: int, seed: int, factor: int = 10) -> tuple[Problem, np.ndarray]:
+def draw(model: str, k: int, d: int, seed: int, factor: int = 10) -> tuple[BuiltIn, np.ndarray]:
     """Return a problem with n = factor · d^⌈k/2⌉, and its θ*. The link is h_k."""
-    n = factor * d ** math.ceil(k / 2)
+    n = round(factor * d ** bounds.averaging_exponent(k))
     if model == TENSOR:
         return tensor_pca(d, k, n, seed)
     return single_index(d, n, links.hermite(k), seed)
@@ -39,24 +44,18 @@ def relaxation_time(d: int) -> float:
     return 2 / (d - 1)
 
 
-def pilot_time(d: int) -> float:
-    return 512 * work.geometric_step(d)
-
-
 def default_step(problem: Problem, eps: float, seed: int) -> float:
     """Return the step that `langevin` settles on, from a short run."""
-    pilot = langevin(problem, eps=eps, T=pilot_time(problem.d), chains=16, seed=seed)
+    pilot = langevin(problem, eps=eps, T=512 * geometric_step(problem.d), chains=16, seed=seed)
     return float(pilot.parameters["dt"])
 
 
-def start(problem: Problem, eps: float, dt: float, steps: int, chains: int, seed: int) -> Chains:
+def start(
+    problem: Problem, eps: float, dt: float, steps: int, chains: int, seed: int
+) -> tuple[Chains, Simulation]:
     """Return chains at uniform points. Those with one seed share their starts and their noise."""
-    return Chains(Field(problem, steps * chains), eps, dt * steps, steps, chains, seed)
-
-
-def advance(process: Chains, steps: int) -> None:
-    while steps:
-        steps -= process.advance(steps)
+    drift = fastest_drift(problem, steps * chains)
+    return start_chains(drift, problem.d, eps, dt * steps, steps, chains, seed)
 
 
 @dataclass(frozen=True)
@@ -73,14 +72,14 @@ def batch_averages(
 ) -> Batches:
     """Run for at least time T a chain. With `burn_in`, one more batch comes first, unused."""
     steps = math.ceil(max(T / BATCHES, _LEAST_BATCH * relaxation_time(problem.d)) / dt)
-    process = start(problem, eps, dt, steps * (BATCHES + burn_in), chains, seed)
-    advance(process, steps * burn_in)
-    sums = [process.observe()]
+    _, simulation = start(problem, eps, dt, steps * (BATCHES + burn_in), chains, seed)
+    simulation.advance(steps * burn_in)
+    sums = [simulation.observe()]
     for _ in range(BATCHES):
-        advance(process, steps)
-        sums.append(process.observe())
+        simulation.advance(steps)
+        sums.append(simulation.observe())
     means, second_moments = (
         np.diff([total[key] for total in sums], axis=0) / (steps * chains)
-        for key in ("mean", "second")
+        for key in ("means", "second_moments")
     )
     return Batches(means, second_moments, steps * BATCHES * dt)

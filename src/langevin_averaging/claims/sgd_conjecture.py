@@ -6,6 +6,7 @@ v = E[y² σ′(z·x)²] is the gradient noise's variance in one direction. The 
 import math
 
 import numpy as np
+import pandas as pd
 
 from .. import sphere
 from ..dynamics.langevin import langevin
@@ -13,9 +14,10 @@ from ..dynamics.run import Run
 from ..dynamics.sgd import sgd
 from ..models.single_index import SingleIndex
 from ..streams import stream
+from ..theory import bounds
+from ..theory.equator import CLAIM_WIDTH
 from . import runs
-from .gibbs import EQUATOR_WIDTH
-from .statistics import Row, bootstrap, grouped, mean_and_error
+from .statistics import Row, as_frame, bootstrap, mean_and_error
 from .verdict import HIGHER_ORDER, INTEGRATOR_BIAS, Verdict, decide
 
 D = 32
@@ -33,7 +35,7 @@ def noise_variance(problem: SingleIndex, seed: int) -> float:
     return float(np.mean([np.mean((problem.y * slope) ** 2) for slope in slopes]))
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     rows: list[Row] = []
     for k, full_steps in STEPS.items():
         problem, theta_star = runs.draw(runs.SINGLE_INDEX, k, D, seed)
@@ -52,7 +54,7 @@ def measure(seed: int, effort: float) -> list[Row]:
                 run = langevin(problem, eps=eps, T=T, chains=_REPLICATES, seed=own_seed)
                 row |= {f"{match}_eps": eps} | _summary(match, [run], theta_star)
             rows.append(row)
-    return rows
+    return as_frame(rows)
 
 
 def _summary(prefix: str, replicates: list[Run], theta_star: np.ndarray) -> Row:
@@ -73,11 +75,10 @@ def _summary(prefix: str, replicates: list[Run], theta_star: np.ndarray) -> Row:
 
 
 def regime(lr: float) -> str:
-    """Read the paper's η ≪ 1/√d as η ≤ 1/(4√d)."""
-    return _WITHIN if lr * math.sqrt(D) <= 0.25 else _BEYOND
+    return _WITHIN if bounds.is_small_rate(lr, D) else _BEYOND
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
+def judge(frame: pd.DataFrame) -> list[Verdict]:
     verdicts = [
         decide(
             f"Section 5.2: SGD matches Algorithm 1 at {label} (mean · θ*)",
@@ -90,20 +91,18 @@ def judge(rows: list[Row]) -> list[Verdict]:
             allowance=(INTEGRATOR_BIAS + HIGHER_ORDER) * abs(row[f"{match}_size"]),
         )
         for match, label in _MATCHES.items()
-        for row in rows
+        for row in frame.to_dict("records")
     ]
     # At k = 1 the equator holds nothing back, so there the conjecture has nothing to say.
-    for case, group in grouped((row for row in rows if row["k"] > 2), "case").items():
+    for case, group in frame[frame["k"] > 2].groupby("case", sort=False):
         verdicts.append(_some_rate_recovers(case, group))
     return verdicts
 
 
-def _some_rate_recovers(case: str, rows: list[Row]) -> Verdict:
+def _some_rate_recovers(case: str, group: pd.DataFrame) -> Verdict:
     """The conjecture is that such a rate exists, so the best one on the equator is judged."""
-    candidates = [
-        row for row in rows if regime(row["lr"]) == _WITHIN and row["sgd_width"] <= EQUATOR_WIDTH
-    ]
-    best = max(candidates, key=lambda row: row["sgd_square"], default=None)
+    candidates = group[bounds.is_small_rate(group["lr"], D) & (group["sgd_width"] <= CLAIM_WIDTH)]
+    best = max(candidates.to_dict("records"), key=lambda row: row["sgd_square"], default=None)
     return decide(
         "Section 5.2: at some η, SGD's average recovers θ* from the equator (squared overlap)",
         f"{case}, "

@@ -1,55 +1,54 @@
-"""Grouping rows, and estimates with their standard errors."""
+"""The studies' tables, and estimates with their standard errors."""
 
-import math
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 
 Row = dict[str, Any]
 
-
-def aligned(rows: list[Row]) -> list[Row]:
-    """Give every row every column, with None where one does not apply."""
-    blank = dict.fromkeys(key for row in rows for key in row)
-    return [blank | row for row in rows]
+# Left to pandas, whole numbers with gaps become floats, and the type of text varies by version.
+_DTYPES = {int: "Int64", bool: "boolean", str: "object"}
 
 
-def grouped(rows: Iterable[Row], key: str, kind: str | None = None) -> dict[Any, list[Row]]:
-    """Group rows by one column, in order of appearance, keeping one `kind` if it is given."""
-    groups: dict[Any, list[Row]] = {}
-    for row in rows:
-        if kind is None or row["kind"] == kind:
-            groups.setdefault(row[key], []).append(row)
-    return groups
+def as_frame(rows: list[Row]) -> pd.DataFrame:
+    """Return rows as a table, with gaps where a column does not apply."""
+    types = {key: type(value) for row in rows for key, value in row.items()}
+    return pd.DataFrame(rows).astype({key: _DTYPES.get(types[key], float) for key in types})
 
 
-def column(rows: Iterable[Row], key: str) -> np.ndarray:
-    return np.array([row[key] for row in rows], dtype=float)
-
-
-def table(rows: list[Row], by: str, key: str) -> tuple[np.ndarray, np.ndarray]:
+def pivot(frame: pd.DataFrame, by: str, key: str) -> tuple[np.ndarray, np.ndarray]:
     """Return the values of `by` (levels,) and those of `key` (replicates, levels)."""
-    levels = grouped(rows, by)
-    return np.array(list(levels)), np.stack([column(part, key) for part in levels.values()], axis=1)
+    numbered = frame.assign(replicate=frame.groupby(by).cumcount())
+    wide = numbered.pivot(index="replicate", columns=by, values=key)
+    return wide.columns.to_numpy(), wide.to_numpy()
 
 
 def mean_and_error(samples: np.ndarray) -> tuple[float, float]:
     """Return the mean of independent samples and its standard error."""
-    return float(samples.mean()), float(samples.std(ddof=1) / math.sqrt(len(samples)))
+    return float(samples.mean()), float(stats.sem(samples))
 
 
 def bootstrap(statistic: Callable[[np.ndarray], Any], samples: np.ndarray) -> tuple[float, float]:
     """Return a statistic and its standard error, resampling the first axis."""
-    # A fixed stream makes a verdict depend on its rows alone.
-    picks = np.random.default_rng(0).integers(len(samples), size=(200, len(samples)))
-    return float(statistic(samples)), float(np.std([statistic(samples[pick]) for pick in picks]))
+    # A missing number spoils SciPy's interval, which is not used.
+    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
+        resampled = stats.bootstrap(
+            (np.arange(len(samples)),),  # indices, since a statistic takes whole rows
+            lambda picks: float(statistic(samples[picks])),
+            n_resamples=200,
+            method="percentile",
+            random_state=np.random.default_rng(0),  # so that a verdict depends on its rows alone
+        )
+    return float(statistic(samples)), float(resampled.bootstrap_distribution.std())
 
 
 def log_slope(x: np.ndarray, y: np.ndarray) -> float:
     """Return the least-squares slope of log y on log x."""
-    centred = np.log(x) - np.log(x).mean()
-    return float(centred @ np.log(y) / (centred @ centred))
+    return float(np.polyfit(np.log(x), np.log(y), 1)[0])
 
 
 def rms(values: np.ndarray) -> np.ndarray:

@@ -4,13 +4,14 @@ import warnings
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
-from ..analysis.exact_laws import von_mises_fisher_mean, watson_second_moment
 from ..dynamics.langevin import langevin
 from ..dynamics.run import StepSizeWarning
 from ..models.tensor_pca import TensorPCA
+from ..theory.exact_laws import von_mises_fisher_mean, watson_second_moment
 from . import runs
-from .statistics import Row, mean_and_error
+from .statistics import Row, as_frame, mean_and_error
 from .verdict import EXACT, INTEGRATOR_BIAS, Verdict, decide
 
 D = 20
@@ -21,7 +22,7 @@ _CHAINS = 32
 _STEPS = 25_000  # for each chain; the default step, which is judged, gets more
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     axis = np.eye(D)[0]
     rows: list[Row] = []
     for k, eps in product(LAWS, EPS):
@@ -39,7 +40,7 @@ def measure(seed: int, effort: float) -> list[Row]:
                 {"law": LAWS[k], "d": D, "eps": eps, "dt": dt, "default": multiple == 1}
                 | {"warned": _warns(problem, eps, dt, own_seed), "bias": bias, "error": error}
             )
-    return rows
+    return as_frame(rows)
 
 
 def _warns(problem: TensorPCA, eps: float, dt: float, seed: int) -> bool:
@@ -49,7 +50,7 @@ def _warns(problem: TensorPCA, eps: float, dt: float, seed: int) -> bool:
     return any(issubclass(warning.category, StepSizeWarning) for warning in caught)
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
+def judge(frame: pd.DataFrame) -> list[Verdict]:
     return [
         decide(
             f"Step size: the default step's bias is within {INTEGRATOR_BIAS:.0%}",
@@ -60,6 +61,5 @@ def judge(rows: list[Row]) -> list[Verdict]:
             predicted=INTEGRATOR_BIAS,
             error=row["error"],
         )
-        for row in rows
-        if row["default"]
+        for row in frame[frame["default"]].to_dict("records")
     ]

@@ -1,9 +1,11 @@
 """Theorem 2: for odd k, the time average of θ tends to 2ε/(d−1) · E b(z), z uniform."""
 
+import pandas as pd
+
 from . import averages
 from .averages import Case
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row
+from .statistics import as_frame
 from .verdict import Verdict
 
 CASES = (
@@ -14,9 +16,9 @@ CASES = (
 )
 
 
-def measure(seed: int, effort: float) -> list[Row]:
-    return averages.measure(CASES, seed, effort)
+def measure(seed: int, effort: float) -> pd.DataFrame:
+    return as_frame(averages.measure(CASES, seed, effort))
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
-    return averages.judge(rows, "Theorem 2", "mean")
+def judge(frame: pd.DataFrame) -> list[Verdict]:
+    return averages.judge(frame, "Theorem 2", "mean")

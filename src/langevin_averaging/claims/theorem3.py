@@ -1,11 +1,13 @@
 """Theorem 3: for even k, the time average of θθᵀ tends to I/d + (ε/d) · E[zbᵀ + bzᵀ]."""
 
+import pandas as pd
+
 from ..dynamics.langevin import langevin
 from ..estimators import estimate
 from . import averages, runs
 from .averages import Case
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row, aligned, column, grouped, mean_and_error
+from .statistics import as_frame, mean_and_error
 from .verdict import BEYOND, Test, Verdict, decide
 
 CASES = (
@@ -23,7 +25,7 @@ _ESTIMATORS: dict[str, tuple[str, Test]] = {
 }
 
 
-def measure(seed: int, effort: float) -> list[Row]:
+def measure(seed: int, effort: float) -> pd.DataFrame:
     rows = averages.measure(CASES, seed, effort)
     for model in (TENSOR, SINGLE_INDEX):
         for index in range(max(round(16 * effort), 3)):
@@ -37,14 +39,14 @@ def measure(seed: int, effort: float) -> list[Row]:
                     for key in _ESTIMATORS
                 }
             )
-    return aligned(rows)
+    return as_frame(rows)
 
 
-def judge(rows: list[Row]) -> list[Verdict]:
-    verdicts = averages.judge(rows, "Theorem 3", "second moment's excess")
-    for case, group in grouped(rows, "case", kind="estimators").items():
+def judge(frame: pd.DataFrame) -> list[Verdict]:
+    verdicts = averages.judge(frame, "Theorem 3", "second moment's excess")
+    for case, group in frame[frame["kind"] == "estimators"].groupby("case", sort=False):
         for key, (claim, test) in _ESTIMATORS.items():
-            measured, error = mean_and_error(column(group, key))
+            measured, error = mean_and_error(group[key].to_numpy())
             verdicts.append(
                 decide(
                     f"Theorem 3: {claim} (squared overlap)",

@@ -1,1 +1,1 @@
-"""Algorithm 1 and minibatch SGD, with their kernels and running averages."""
+"""Algorithm 1 and SGD as the paper writes them, and the driver that averages their steps."""

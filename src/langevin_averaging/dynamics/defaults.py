@@ -1,26 +1,44 @@
-"""Working values of ε and T, from the drift at uniform points: no θ*, and no closed form."""
+"""Algorithm 1's defaults. ε and T come from the drift at uniform points: no θ*, no closed form."""
 
 import math
 
 import numpy as np
 
 from .. import sphere
-from ..models.problem import Problem
-from ..models.single_index import SingleIndex
+from ..models.problem import Drift, Problem
 from ..streams import stream
-from .field import Field
-from .sticking import well_depths
-from .work import probe_size
+from ..theory import parity
+from .sticking import deepest_well
+
+CHAINS, TOLERANCE = 64, 0.02
+
+
+def probe_size(d: int, k: int) -> int:
+    """Return how many uniform points resolve the drift's average to a few per cent."""
+    return int(min(max(2048, 4 * d ** (k // 2)), 2**16))
+
+
+def geometric_step(d: int) -> float:
+    """Return the default step where the drift is weak: a quarter of the relaxation time."""
+    return min(0.5 / (d - 1), 0.03)
+
+
+def evaluations(d: int, k: int, T: float | None, dt: float, chains: int, tolerance: float) -> float:
+    """Return a run's drift evaluations. For the default T it is a typical count."""
+    if T is not None:
+        return chains * max(T / dt, 1.0)
+    typical = {1: 44 * d, 2: d**2, 3: 3 * d**2, 4: 0.25 * d**3}.get(k, float(d) ** (k - 1))
+    return max(typical / tolerance, 100 * chains) / ((d - 1) * dt) + probe_size(d, k)
 
 
 class Probe:
     """The drift at uniform points, and the defaults that follow from it."""
 
-    def __init__(self, problem: Problem, field: Field, seed: int) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, k: int, drift: Drift, seed: int) -> None:
+        self.problem, self.k = problem, k
         d = problem.d
-        self.points = sphere.uniform(stream(seed, "probe", d), probe_size(d, problem.k), d)
-        self.drifts = field(self.points)
+        self.points = sphere.uniform(stream(seed, "probe", d), probe_size(d, k), d)
+        self.drifts = drift(self.points)
         self.mean_square = float(np.mean(np.sum(self.drifts**2, axis=1)))
         if not 0 < self.mean_square < math.inf:
             raise ValueError("eps and T have no default: this problem's drift is zero or overflows")
@@ -32,21 +50,17 @@ class Probe:
         the model fixes, and the well along the most extreme sample. Falling into a well costs
         entropy in proportion to d.
         """
-        d, k = self.problem.d, self.problem.k
+        d, k = self.problem.d, self.k
         # The standard deviation of a spherical harmonic of degree k with this gradient.
         roughness = math.sqrt(self.mean_square / (k * (k + d - 2)))
-        depth = 1.0
-        if isinstance(self.problem, SingleIndex):
-            signal = 1 - self.problem.link.hermite_coefficients[0] ** 2
-            depth = float(max(signal, well_depths(self.problem).max()))
-        return min((0.15 if k <= 2 else 0.3) / roughness, 0.2 * d / depth)
+        return min((0.15 if k <= 2 else 0.3) / roughness, 0.2 * d / deepest_well(self.problem))
 
     def time(self, eps: float, chains: int, tolerance: float) -> float:
         """Return the T at which Brownian noise tilts the estimate by about √tolerance radians."""
         d = self.problem.d
         if eps == 0:
             raise ValueError("T has no default at eps = 0, where there is nothing to converge to")
-        if self.problem.k % 2:
+        if parity.moment_order(self.k) == 1:
             signal, noise = 2 * eps / (d - 1) * self._mean_drift(), 4 / (d - 1)
         else:
             signal, noise = eps / d * self._top_eigenvalue(), 2 * (d - 1) / (d**2 * (d + 2))

@@ -1,34 +1,50 @@
-"""Algorithm 1: dθ = (−(d−1)/2 · θ + ε b(θ)) dt + P dW on the unit sphere.
-
-The scheme is Leimkuhler and Matthews' (2013), carried to the sphere. A step draws one tangent
-kick w ~ N(0, dt/4), moves along it and normalises, which gives the recorded θ. It then moves
-along the same kick again, plus ε b(θ) dt, and normalises. Normalising supplies the Itô term.
-Paths converge at weak order 1, as Euler's do, but in flat space the stationary law is right to
-order 2, for one drift evaluation a step.
-"""
+"""Algorithm 1, which is the paper's equation (1) and a time average."""
 
 import math
 import warnings
+from typing import Any
 
 import numpy as np
 
 from .. import checks, sphere
-from ..models.problem import Problem, require
-from ..models.single_index import SingleIndex
+from ..cost import FLOPS, NORMAL, Cost
+from ..errors import KeyedError
+from ..keys import COUNT, NON_NEGATIVE_OR_AUTO, POSITIVE, POSITIVE_OR_AUTO, Key, Value
+from ..method import Dynamics, Options
+from ..models.model import Model
+from ..models.problem import Drift, Problem, dimension, order, plain_drift
 from ..streams import stream
+from ..theory import bounds
 from ..threads import one_thread
-from . import langevin_kernels, work
-from .compiler import as_float32
-from .defaults import Probe
-from .field import Field
+from . import defaults
+from .drift import fastest_drift
+from .driver import Journal, Process, Simulation, State, Sums
 from .run import Run, StepSizeWarning
-from .simulation import Journal, Simulation, State
-from .sticking import nearest_samples
+from .sticking import note_nearest_samples
 
 # Limits on `Chains.strain`: the default step is refined above the first, and any step draws a
 # warning above the second. docs/algorithm.md has the bias that goes with them.
 _REFINE_ABOVE, _WARN_ABOVE = 0.25, 0.5
 _MOST_REFINEMENT = 1024
+
+
+def step(
+    position: np.ndarray, drift: Drift, eps: float, dt: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Take one step of equation (1), and return the new position with the θ and b to average.
+
+        dθ = (−(d−1)/2 · θ + ε b(θ)) dt + P dW
+
+    The scheme is Leimkuhler and Matthews' (2013), carried to the sphere: θ is read half-way
+    through the noise. Its stationary law is right to order 2 in flat space, where Euler's is
+    right to order 1. Normalising supplies the Itô term, −(d−1)/2 · θ dt. Arrays are (chains, d).
+    """
+    dW = math.sqrt(dt) * rng.standard_normal(position.shape[::-1]).T
+    half_noise = sphere.project(position, dW) / 2
+    theta, half_noise = sphere.move(position, half_noise)
+    b = drift(theta)
+    position = sphere.normalise(theta + eps * b * dt + half_noise)
+    return position, theta, b
 
 
 @one_thread()
@@ -38,14 +54,16 @@ def langevin(
     eps: float | None = None,
     T: float | None = None,
     seed: int = 0,
-    chains: int = 64,
+    chains: int = defaults.CHAINS,
     dt: float | None = None,
-    tolerance: float = 0.02,
+    tolerance: float = defaults.TOLERANCE,
+    compiled: bool = True,
     journal: Journal | None = None,
 ) -> Run:
     """Run Algorithm 1 from uniform starts, and average over time and chains.
 
     Args:
+        problem: any object with `d`, `loss` and `drift`. The defaults of eps and T need its `k`.
         eps: the drift's strength. By default, about the largest that keeps the iterate on the
             equator. That lies beyond the range that the paper proves.
         T: the time for each chain. By default, long enough for `tolerance`.
@@ -53,152 +71,172 @@ def langevin(
             large draws a `StepSizeWarning`. It is shortened so that whole steps fill T.
         tolerance: the squared angle between the estimate and its T → ∞ value that the default
             T aims for.
+        compiled: whether a built-in problem takes the steps in a float32 kernel. Any other
+            takes them in NumPy, in float64, on the same random numbers.
         journal: the workflow's hook for progress and resuming.
     """
-    require(problem)
-    d = problem.d
+    d = dimension(problem)
     chains, tolerance = checks.whole("chains", chains), checks.positive("tolerance", tolerance)
     seed = checks.whole("seed", seed, least=0)
     eps = None if eps is None else checks.non_negative("eps", eps)
     T = None if T is None else checks.positive("T", T)
-    step = work.geometric_step(d) if dt is None else checks.positive("dt", dt)
+    longest = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
 
-    field = Field(problem, work.evaluations(d, problem.k, T, step, chains, tolerance))
+    k = order(problem, "unless eps and T are both given") if None in (eps, T) else 0
+    evaluations = defaults.evaluations(d, k, T, longest, chains, tolerance)
+    drift = fastest_drift(problem, evaluations) if compiled else plain_drift(problem)
     if eps is None or T is None:
-        probe = Probe(problem, field, seed)
+        probe = defaults.Probe(problem, k, drift, seed)
         eps = probe.eps() if eps is None else eps
         T = probe.time(eps, chains, tolerance) if T is None else T
 
-    steps = math.ceil(round(T / step, 9)) or 1
+    steps = math.ceil(round(T / longest, 9)) or 1
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
     saved = journal.restore() if journal else None
-    if saved:
-        steps = int(saved["steps"])
+    steps = int(saved["steps"]) if saved else steps
     while True:
-        process = Chains(field, eps, T, steps, chains, seed, refinable=steps < most_steps)
-        if saved:
-            process.resume(saved)
-            saved = None
-        process.complete(journal)
-        if not process.needs_refining():
+        process, simulation = start(drift, d, eps, T, steps, chains, seed)
+        process.refinable = steps < most_steps
+        simulation.complete(journal, saved)
+        if not process.needs_refining(simulation.done):
             break
-        steps = min(math.ceil(steps * min(1.5 * process.strain() / _REFINE_ABOVE, 8)), most_steps)
-    return _finish(process, problem, T, seed)
+        factor = min(1.5 * process.strain(simulation.done) / _REFINE_ABOVE, 8)
+        steps, saved = min(math.ceil(steps * factor), most_steps), None
+
+    parameters = {"eps": process.eps, "T": T, "dt": process.dt, "chains": chains, "seed": seed}
+    too_large = _warn_of_step(process, d, simulation.done)
+    run = simulation.result({"method": "langevin", **parameters, "step_too_large": too_large})
+    note_nearest_samples(run, problem)
+    return run
 
 
-class Chains(Simulation):
-    """Independent chains of Algorithm 1 at a fixed step."""
+class Chains(Process):
+    """Independent chains at a fixed step. The arrays have the chains last, as the kernel's do.
 
-    def __init__(
-        self,
-        field: Field,
-        eps: float,
-        T: float,
-        steps: int,
-        chains: int,
-        seed: int,
-        refinable: bool = False,
-    ) -> None:
-        d = field.d
-        self.field, self.eps, self.dt, self.chains = field, float(eps), T / steps, chains
-        self.refinable = refinable
-        rng = stream(seed, "method", d)
-        start = sphere.uniform(rng, chains, d)
-        # Two groups: the plain sum plus or minus the signed sum is twice one group's sum.
-        self.signs = as_float32(np.where(np.arange(chains) < chains / 2, 1, -1))
-        state = {
-            "steps": np.array(steps),
-            "position": as_float32(start.T),
-            "previous": as_float32(np.stack([start.T, field(start).T])),
-            "chain_sums": np.zeros((d, chains)),
-            "drift_sum": np.zeros((d, chains)),
-            "moment_sums": np.zeros((3 * d, d)),
-            "changes": np.zeros((3, chains)),
-        }
-        super().__init__(steps, d, rng, state)
+    Attributes:
+        position: (d, chains) where the next step starts.
+        previous: (2, d, chains) the last θ and b.
+        changes: (3, chains) sums of |Δθ|², |Δb|² and |b|², which show a step that is too large.
+    """
 
-    @property
-    def theta(self) -> np.ndarray:
-        """The current iterates (chains, d)."""
-        return self.state["previous"][0].T
+    has_drift = True
+    precision: type = np.float64
+    refinable = False
 
-    def advance(self, limit: int) -> int:
-        flops = (self.field.flops + 1000 * self.field.d) * max(self.chains, 16)
-        steps = min(limit, 1 + int(1e10 / flops))
-        names = ("position", "previous", "chain_sums", "drift_sum", "moment_sums", "changes")
-        arrays = [self.state[name] for name in names]
-        langevin_kernels.advance(
-            self.field.arrays, self.rng, steps, self.dt, self.eps, self.signs, *arrays
-        )
+    def __init__(self, drift: Any, theta: np.ndarray, eps: float, dt: float) -> None:
+        self.drift, self.eps, self.dt = drift, float(eps), dt
+        self.position: np.ndarray = np.array(theta.T, self.precision, order="C")
+        self.previous: np.ndarray = np.array([theta.T, drift(theta).T], self.precision, order="C")
+        self.changes = np.zeros((3, len(theta)))
+        self.theta = self.previous[0].T
+
+    def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
+        steps = min(limit, 256)
+        for _ in range(steps):
+            position, theta, b = step(self.position.T, self.drift, self.eps, self.dt, rng)
+            sums.add(theta, b)
+            current = np.array([theta.T, b.T])
+            self.changes += np.sum(np.square([*(current - self.previous), b.T]), axis=1)
+            self.position[:], self.previous[:] = position.T, current
+            if not np.isfinite(position).all():
+                break  # the user's drift need not cope with NaN
         return steps
 
-    def observe(self) -> State:
-        second, _, cross = np.split(self.state["moment_sums"], 3)
-        return {
-            "theta": self.theta,
-            "mean": self.state["chain_sums"].sum(axis=1),
-            "second": (second + second.T) / 2,
-            "drift": self.state["drift_sum"].sum(axis=1),
-            "cross": cross + cross.T,
-        }
+    def state(self) -> State:
+        return {"position": self.position, "previous": self.previous, "changes": self.changes}
 
-    def strain(self) -> float:
+    def strain(self, done: int) -> float:
         """Return ε·dt times the drift's size or its rate of change, for the worst chain."""
-        moved, changed, size = self.state["changes"]
+        moved, changed, size = self.changes
         rate = changed / np.maximum(moved, np.finfo(float).tiny)
-        worst = np.max([rate, size / max(int(self.state["step"]), 1)])
-        return self.eps * self.dt * math.sqrt(worst)
+        return self.eps * self.dt * math.sqrt(np.max([rate, size / max(done, 1)]))
 
     def diverged(self) -> bool:
-        lengths = np.sum(self.state["position"] ** 2, axis=0)
-        return not (np.all(np.abs(lengths - 1) < 0.01) and np.isfinite(self.state["changes"]).all())
+        lengths = np.sum(self.position**2, axis=0)
+        return not (np.all(np.abs(lengths - 1) < 0.01) and np.isfinite(self.changes).all())
 
-    def needs_refining(self) -> bool:
-        return self.refinable and not self.diverged() and self.strain() > _REFINE_ABOVE
+    def needs_refining(self, done: int) -> bool:
+        return self.refinable and not self.diverged() and self.strain(done) > _REFINE_ABOVE
 
-    def should_stop(self) -> bool:
+    def should_stop(self, done: int) -> bool:
         # The first few steps are too few to judge a chain by.
-        return self.diverged() or (int(self.state["step"]) >= 32 and self.needs_refining())
+        return self.diverged() or (done >= 32 and self.needs_refining(done))
 
 
-def _finish(process: Chains, problem: Problem, T: float, seed: int) -> Run:
-    d, chains, diverged = problem.d, process.chains, process.diverged()
-    too_coarse = process.dt > 4 * work.geometric_step(d)
-    too_large = diverged or too_coarse or process.strain() > _WARN_ABOVE
+class CompiledChains(Chains):
+    """The same steps in a kernel, for a drift that is a `Field`."""
+
+    precision = np.float32
+
+    def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
+        from ..kernels.langevin import advance
+
+        d, chains = self.position.shape
+        steps = min(limit, 1 + int(1e10 / ((self.drift.flops + 1000 * d) * max(chains, 16))))
+        state = tuple(self.state().values())
+        advance(self.drift.arrays, rng, steps, self.dt, self.eps, state, tuple(sums))
+        return steps
+
+
+def start(
+    drift: Drift, d: int, eps: float, T: float, steps: int, chains: int, seed: int
+) -> tuple[Chains, Simulation]:
+    """Put chains at uniform points. Those with one seed share their starts and their noise."""
+    rng, kind = stream(seed, "method", d), CompiledChains if hasattr(drift, "arrays") else Chains
+    process = kind(drift, sphere.uniform(rng, chains, d), eps, T / steps)
+    return process, Simulation(process, steps, rng)
+
+
+def _warn_of_step(process: Chains, d: int, done: int) -> bool:
+    diverged, too_coarse = process.diverged(), process.dt > 4 * defaults.geometric_step(d)
+    too_large = diverged or too_coarse or process.strain(done) > _WARN_ABOVE
     if too_large:
         cause = f"the sphere at d = {d}" if too_coarse else f"the drift at eps = {process.eps:.3g}"
         effect = "the run diverged" if diverged else "the averages are biased"
         message = f"dt = {process.dt:.3g} is too large for {cause}, and {effect}: lower dt or eps"
         warnings.warn(message, StepSizeWarning, stacklevel=4)
+    return bool(too_large)
 
-    means, second_moments = process.averages("mean", chains), process.averages("second", chains)
-    chain_means = process.state["chain_sums"].T / process.steps
-    diagnostics = {"chain_means": chain_means}
-    if chains > 1:
-        signed_second = np.split(process.state["moment_sums"], 3)[1]
-        diagnostics["mean_contrast"] = process.signs @ chain_means / chains
-        diagnostics["second_contrast"] = signed_second / (chains * process.steps)
-    else:
-        diagnostics["mean_contrast"] = process.time_contrast(means)
-        diagnostics["second_contrast"] = process.time_contrast(second_moments)
-    if isinstance(problem, SingleIndex) and not diverged:
-        diagnostics["nearest_samples"] = nearest_samples(problem, second_moments[-1], chain_means)
-    return Run(
-        parameters={
-            "method": "langevin",
-            "eps": process.eps,
-            "T": T,
-            "dt": process.dt,
-            "chains": chains,
-            "seed": seed,
-            "step_too_large": bool(too_large),
-        },
-        steps=process.checkpoints,
-        means=means,
-        second_moments=second_moments,
-        iterates=process.state["history_theta"].astype(np.float64),
-        drift_means=process.averages("drift", chains),
-        drift_moments=process.averages("cross", chains),
-        diverged=diverged,
-        diagnostics=diagnostics,
+
+class Langevin(Dynamics):
+    name = "langevin"
+    function = staticmethod(langevin)
+    summary = label = "Algorithm 1"
+    keys = (
+        Key("eps", NON_NEGATIVE_OR_AUTO, "the drift's strength ε; `auto` keeps to the equator"),
+        Key("T", POSITIVE_OR_AUTO, "the time for each chain; `auto` follows `tolerance`"),
+        Key("chains", COUNT, "independent chains, pooled in the averages"),
+        Key("dt", POSITIVE_OR_AUTO, "the step; `auto` shrinks until it suits the drift"),
+        Key(
+            "tolerance", POSITIVE, "the squared angle to the T → ∞ estimate that `T: auto` aims for"
+        ),
     )
+    wildcards = ("eps", "T")
+    compiled = has_drift = True
+
+    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
+        if options["T"] != "auto":
+            return {name: value for name, value in options.items() if name != "tolerance"}
+        if options["eps"] == 0:
+            raise KeyedError("T", "this key is required where eps is 0")
+        return options
+
+    def exponent(self, model: Model) -> float:
+        return bounds.averaging_exponent(model.k)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")
+        chains = options.get("chains", defaults.CHAINS)
+        tolerance = options.get("tolerance", defaults.TOLERANCE)
+        longest = dt or defaults.geometric_step(d)
+        evaluations = defaults.evaluations(d, model.k, T, longest, chains, tolerance)
+        if T is None:
+            evaluations *= max(1, (0.2 * d / eps) ** 2) if eps else model.slowdown(n)
+        if dt is None and eps:
+            evaluations *= max(1, 2 * eps / d)  # the default step shrinks for a strong drift
+        evaluations *= max(1, 8 / chains)
+        drifts = model.drift_cost(n, evaluations)
+        return Cost(
+            drifts.seconds + evaluations * (6 * d**2 / FLOPS + d * NORMAL),
+            drifts.memory + 120 * chains * d + 48 * defaults.probe_size(d, model.k) * d,
+        )

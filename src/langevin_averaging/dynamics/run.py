@@ -1,9 +1,12 @@
 """What a run of Algorithm 1 or of SGD returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+
+# The fields whose first axis runs over checkpoints.
+HISTORY = ("steps", "means", "second_moments", "iterates", "drift_means", "drift_moments")
 
 
 class StepSizeWarning(UserWarning):
@@ -57,3 +60,9 @@ class Run:
     def __repr__(self) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in self.parameters.items())
         return f"Run({settings}{', diverged' if self.diverged else ''})"
+
+
+def at_checkpoints(run: Run, kept: slice) -> Run:
+    """Return the run with some of its checkpoints only."""
+    history = {name: getattr(run, name) for name in HISTORY}
+    return replace(run, **{name: part[kept] for name, part in history.items() if part is not None})

@@ -1,29 +1,41 @@
-"""The minibatch SGD of the paper's §5.2: θ ← normalise(θ + η · mean(y σ′(θ·x) P x))."""
+"""The minibatch SGD of the paper's §5.2."""
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from .. import checks, sphere
-from ..links.table import slope_table
+from ..cost import FLOPS, NORMAL, Cost
+from ..keys import COUNT, POSITIVE, Key, Values
+from ..links import Link
+from ..method import Dynamics, Options, Supply
+from ..models.model import Model
 from ..models.problem import require
 from ..models.sampler import Sampler
 from ..models.single_index import SingleIndex
 from ..streams import stream
+from ..theory import bounds
 from ..threads import one_thread
-from . import sgd_kernels
-from .compiler import as_float32
-from .lanes import WIDTH
-from .products import aligned_zeros
+from .driver import Journal, Process, Simulation, Sums
 from .run import Run
-from .simulation import Journal, Simulation, State
-from .sticking import nearest_samples
+from .sticking import note_nearest_samples
 
-# Draws `count` samples as X, y and the rows of them to use, in order.
-Source = Callable[[np.random.Generator, int], tuple[np.ndarray, np.ndarray, np.ndarray]]
+# X, y and the rows of them to use, in order.
+Samples = tuple[np.ndarray, np.ndarray, np.ndarray]
+Source = Callable[[np.random.Generator, int], Samples]
 
 _UNTHINNED_STEPS = 10**6
+
+
+def step(theta: np.ndarray, X: np.ndarray, y: np.ndarray, link: Link, lr: float) -> np.ndarray:
+    """Take one step from theta (d,) on the minibatch X (batch, d), y (batch,).
+
+    θ ← normalise(θ + η · mean(y σ′(θ·x) P x))
+    """
+    b = sphere.project(theta, (y * link.derivative(X @ theta)) @ X / len(y))
+    return sphere.normalise(theta + lr * b)
 
 
 @one_thread()
@@ -36,6 +48,7 @@ def sgd(
     batch_size: int = 1,
     thin: int = 32,
     sign_control: bool = False,
+    compiled: bool = True,
     journal: Journal | None = None,
 ) -> Run:
     """Run SGD from a uniform start, and average its iterates.
@@ -46,103 +59,96 @@ def sgd(
             steps, up to j = `thin`. The mean takes every iterate.
         sign_control: draw samples in proportion to |y|, and label them sign(y)·mean|y|. The
             mean gradient stays the same, but a step's size no longer depends on y.
+        compiled: whether to take the steps in a float32 kernel, or in NumPy on the same samples.
         journal: the workflow's hook for progress and resuming.
     """
-    require(problem, SingleIndex, Sampler)
-    if problem.link is None:
-        raise ValueError("problem must be a single-index model: a tensor has no minibatches")
     lr, steps = checks.positive("lr", lr), checks.whole("steps", steps)
     batch_size, thin = checks.whole("batch_size", batch_size), checks.whole("thin", thin)
     if isinstance(problem, Sampler):
+        if problem.kind is not SingleIndex:
+            raise ValueError("problem must be a single-index model: a tensor has no minibatches")
         if sign_control:
             raise ValueError("sign_control needs a fixed data set, not a Sampler")
         source, reach = _fresh(problem), 16.0
     else:
+        require(problem, SingleIndex, "sgd")
         source = _by_label_size(problem) if sign_control else _uniformly(problem)
         reach = problem.radii.max()
 
-    table = slope_table(problem.link, reach)
-    process = _Descent(source, table, problem.d, lr, steps, batch_size, thin, seed)
-    if journal and (saved := journal.restore()):
-        process.resume(saved)
-    process.complete(journal)
-
-    diverged = process.should_stop()
-    means, second_moments = process.averages("mean"), process.averages("second")
-    diagnostics = {
-        "chain_means": means[-1:],
-        "mean_contrast": process.time_contrast(means),
-        "second_contrast": process.time_contrast(second_moments),
-    }
-    if isinstance(problem, SingleIndex) and not diverged:
-        diagnostics["nearest_samples"] = nearest_samples(problem, second_moments[-1], means[-1:])
-    return Run(
-        parameters={"method": "sgd", "lr": lr, "batch_size": batch_size, "seed": int(seed)},
-        steps=process.checkpoints,
-        means=means,
-        second_moments=second_moments,
-        iterates=process.state["history_theta"][:, None].astype(np.float64),
-        diverged=diverged,
-        diagnostics=diagnostics,
+    rng = stream(seed, "method", problem.d)
+    settings = (source, sphere.uniform(rng, problem.d), problem.link, lr, batch_size, thin)
+    process = _CompiledDescent(reach, *settings) if compiled else _Descent(*settings)
+    simulation = Simulation(process, steps, rng)
+    simulation.complete(journal, journal.restore() if journal else None)
+    run = simulation.result(
+        {"method": "sgd", "lr": lr, "batch_size": batch_size, "seed": int(seed)}
     )
+    note_nearest_samples(run, problem)
+    return run
 
 
-class _Descent(Simulation):
+class _Descent(Process):
+    """The averages take the iterate that each step starts from."""
+
+    precision: type = np.float64
+
     def __init__(
-        self,
-        source: Source,
-        table: tuple[np.ndarray, float],
-        d: int,
-        lr: float,
-        steps: int,
-        batch_size: int,
-        thin: int,
-        seed: int,
+        self, source: Source, theta: np.ndarray, link: Link, lr: float, batch_size: int, thin: int
     ) -> None:
-        self.source, self.table = source, table
+        self.source, self.link = source, link
         self.lr, self.batch_size, self.thin = lr, batch_size, thin
-        self.kept = np.empty((max(2**18 // d, 64), d), np.float32)
-        rng = stream(seed, "method", d)
-        theta = as_float32(sphere.uniform(rng, d))
-        state = {"theta": theta, "mean": np.zeros(d), "second": np.zeros((d, d))}
-        super().__init__(steps, d, rng, state)
+        self.theta = theta[None].astype(self.precision)
+        self.kept: np.ndarray = np.empty((max(2**18 // len(theta), 64), len(theta)), self.precision)
 
-    def advance(self, limit: int) -> int:
-        stride = min(max(int(self.state["step"]) // _UNTHINNED_STEPS, 1), self.thin)
+    def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
+        stride = min(max(done // _UNTHINNED_STEPS, 1), self.thin)
         steps = min(limit, max(len(self.kept) * min(stride, 32) // self.batch_size, 1))
         kept = self.kept[: math.ceil(steps / stride)]
-        samples = self.source(self.rng, steps * self.batch_size)
-        arguments = (*samples, *self.table, self.lr, stride)
-        scratch = _scratch(kept.shape[1])
-        outputs = (self.state["theta"], self.state["mean"], kept, scratch)
-        if self.batch_size == 1:
-            sgd_kernels.single_samples(*arguments, *outputs)
-        else:
-            sgd_kernels.batches(*arguments, *outputs, self.batch_size)
-        with np.errstate(all="ignore"):  # a diverged run is reported, not warned about
-            self.state["second"] += (kept.T @ kept).astype(np.float64) * (steps / len(kept))
+        self.descend(self.source(rng, steps * self.batch_size), stride, sums.theta[:, 0], kept)
+        sums.moments[: kept.shape[1]] += (kept.T @ kept).astype(np.float64) * (steps / len(kept))
         return steps
 
-    def observe(self) -> State:
-        return {name: self.state[name] for name in ("theta", "mean", "second")}
+    def descend(self, samples: Samples, stride: int, total: np.ndarray, kept: np.ndarray) -> None:
+        """Step through the samples. `total` gains each iterate, and `kept` every `stride`-th."""
+        X, y, order = samples
+        for count, rows in enumerate(order.reshape(-1, self.batch_size)):
+            total += self.theta[0]
+            if count % stride == 0:
+                kept[count // stride] = self.theta[0]
+            self.theta[0] = step(self.theta[0], X[rows], y[rows], self.link, self.lr)
 
-    def should_stop(self) -> bool:
-        return not abs(np.sum(self.state["theta"] ** 2) - 1) < 0.01
 
+class _CompiledDescent(_Descent):
+    """The same steps in a kernel. No |θ·x| is above `reach`."""
 
-def _scratch(d: int) -> np.ndarray:
-    """Return two rows of zeros that start on cache lines: a store across two lines is slow."""
-    return aligned_zeros.py_func(2, d // WIDTH + 1).reshape(2, -1)
+    precision = np.float32
+
+    def __init__(self, reach: float, *settings: Any) -> None:
+        from ..kernels.slopes import slope_table
+
+        super().__init__(*settings)
+        self.table = slope_table(self.link, reach)
+
+    def descend(self, samples: Samples, stride: int, total: np.ndarray, kept: np.ndarray) -> None:
+        from ..kernels.sgd import batches, scratch_rows, single_samples
+
+        outputs = (self.theta[0], total, kept, scratch_rows(len(total)))
+        arguments = (*samples, *self.table, self.lr, stride, *outputs)
+        if self.batch_size == 1:
+            single_samples(*arguments)
+        else:
+            batches(*arguments, self.batch_size)
 
 
 def _uniformly(problem: SingleIndex) -> Source:
-    X, y = as_float32(problem.X), as_float32(problem.y)
+    X, y = checks.as_float32(problem.X), checks.as_float32(problem.y)
     return lambda rng, count: (X, y, rng.integers(problem.n, size=count, dtype=np.uint32))
 
 
 def _by_label_size(problem: SingleIndex) -> Source:
     edges = np.cumsum(np.abs(problem.y), dtype=np.float64)
-    X, y = as_float32(problem.X), as_float32(np.sign(problem.y) * edges[-1] / problem.n)
+    X = checks.as_float32(problem.X)
+    y = checks.as_float32(np.sign(problem.y) * edges[-1] / problem.n)
     return lambda rng, count: (
         X,
         y,
@@ -151,9 +157,54 @@ def _by_label_size(problem: SingleIndex) -> Source:
 
 
 def _fresh(sampler: Sampler) -> Source:
-    def draw(rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        batch = sampler.draw(count, rng)
-        assert isinstance(batch, SingleIndex)
+    def draw(rng: np.random.Generator, count: int) -> Samples:
+        batch: Any = sampler.draw(count, rng)
+        require(batch, SingleIndex, "sgd")
         return batch.X, batch.y, np.arange(count, dtype=np.uint32)
 
     return draw
+
+
+class Sgd(Dynamics):
+    name = "sgd"
+    function = staticmethod(sgd)
+    summary = "the minibatch SGD of §5.2"
+    label = "SGD"
+    keys = (
+        Key("lr", POSITIVE, "the learning rate η"),
+        Key("steps", COUNT, "the number of steps"),
+        Key("batch_size", COUNT, "samples for each step"),
+        Key(
+            "sampling",
+            Values("word", ("fixed", "fresh", "sign_control")),
+            "the data set, new samples, or the data set with steps that do not depend on y",
+            default="fixed",
+        ),
+        Key("thin", COUNT, "the longest stride of the second moment; 1 takes every iterate"),
+    )
+    wildcards = ("lr", "steps")
+    problem = SingleIndex
+    compiled = True
+
+    def needs_data(self, options: Options) -> bool:
+        return options["sampling"] != "fresh"
+
+    def samples(self, n: int, steps: int, options: Options) -> int:
+        return n if self.needs_data(options) else steps * options["batch_size"]
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        arguments = dict(options, sign_control=options["sampling"] == "sign_control")
+        if arguments.pop("sampling") == "fresh":
+            arguments["problem"] = supply.sampler()
+        return super().bind(supply, arguments)
+
+    def exponent(self, model: Model) -> float:
+        return bounds.averaging_exponent(model.k)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        d, steps, batch_size = model.d, options["steps"], options["batch_size"]
+        each = (20 + 0.3 * d) * 1e-9 * (2 if n * d > 2e7 else 1)
+        each += {"fresh": d * NORMAL, "sign_control": 1.2e-7}.get(options["sampling"], 0)
+        kept = min(steps, 4e6 + steps / options["thin"])
+        batch = batch_size * (6 if self.needs_data(options) else d)
+        return Cost(steps * batch_size * each + kept * d**2 / FLOPS, 8 * batch)

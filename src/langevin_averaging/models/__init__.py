@@ -1,1 +1,1 @@
-"""The two planted models, and fresh samples from them."""
+"""Problems, and the planted models that make them."""

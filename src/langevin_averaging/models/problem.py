@@ -1,17 +1,125 @@
-"""What a method is given: the data and the link, never θ*."""
+"""What a method is given: a loss on the sphere and its drift, never θ*."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
 
-from .single_index import SingleIndex
-from .tensor_pca import TensorPCA
+import numpy as np
 
-Problem = SingleIndex | TensorPCA
+from .. import checks, sphere
+
+Drift = Callable[[np.ndarray], np.ndarray]
+Kind = TypeVar("Kind", bound=type)
+
+# The built-in problems, each with the functions that its kernels and closed forms stand for.
+_DEFINITIONS: dict[type, dict[str, Any]] = {}
 
 
-def require(problem: Any, *kinds: type, name: str = "problem") -> None:
-    """Refuse an argument that is none of `kinds`, which default to both models."""
-    kinds = kinds or (SingleIndex, TensorPCA)
-    if not isinstance(problem, kinds):
-        wanted = " or ".join(kind.__name__ for kind in kinds)
-        hint = ": the generators return (problem, theta_star)" if isinstance(problem, tuple) else ""
-        raise ValueError(f"{name} must be a {wanted}, not a {type(problem).__name__}{hint}")
+class Problem(Protocol):
+    """Any object with these three. It may also have `k`, which only some defaults need."""
+
+    @property
+    def d(self) -> int: ...
+
+    def loss(self, theta: np.ndarray) -> Any:
+        """Return the loss (chains,) at unit vectors (chains, d)."""
+
+    def drift(self, theta: np.ndarray) -> np.ndarray:
+        """Return minus the loss's gradient on the sphere (chains, d)."""
+
+
+def built_in(kind: Kind) -> Kind:
+    """Note how a class defines its loss, so that an override can be told from it."""
+    names = [name for name in ("loss", "drift", "contract") if hasattr(kind, name)]
+    _DEFINITIONS[kind] = {name: getattr(kind, name) for name in names}
+    return kind
+
+
+def overrides(problem: Any) -> list[str]:
+    """Return the names that a built-in problem has had replaced, in itself or in a wrapper."""
+    # A wrapper hands out the methods of what it wraps, and they know their owner.
+    owner = getattr(getattr(problem, "uniform_average", None), "__self__", problem)
+    return [
+        name
+        for kind, functions in _DEFINITIONS.items()
+        if isinstance(owner, kind)
+        for name, function in functions.items()
+        if getattr(problem, name) != function.__get__(owner)
+    ]
+
+
+def offers(problem: Any, kind: Any = object) -> bool:
+    """Tell whether a problem is a built-in one of this kind, with its loss and drift unchanged."""
+    known = isinstance(problem, tuple(_DEFINITIONS)) and isinstance(problem, kind)
+    return known and not overrides(problem)
+
+
+def require(problem: Any, kind: Any, method: str) -> None:
+    """Refuse a problem on which `method`, which reads arrays and not the drift, would be wrong."""
+    if not isinstance(problem, kind):
+        wanted = " or ".join(known.__name__ for known in _DEFINITIONS if issubclass(known, kind))
+        raise ValueError(f"problem must be a {wanted} for {method}, not {_described(problem)}")
+    if names := overrides(problem):
+        raise ValueError(
+            f"problem overrides {' and '.join(names)}, which {method} would ignore: it works on "
+            "the arrays themselves. langevin and averaged_gradient follow any drift"
+        )
+
+
+def dimension(problem: Any) -> int:
+    """Return d, after checking that this is a problem."""
+    if missing := [name for name in ("d", "loss", "drift") if not hasattr(problem, name)]:
+        raise ValueError(
+            f"problem needs d, loss and drift, and there is no {' or '.join(missing)} on "
+            f"{_described(problem)}"
+        )
+    if isinstance(problem, type):
+        raise ValueError(f"problem must be an object, not a class: write {problem.__name__}()")
+    for name in ("loss", "drift"):
+        if not callable(getattr(problem, name)):
+            raise ValueError(f"problem.{name} must be a function of theta (chains, d)")
+    return checks.whole("problem.d", problem.d, least=2)
+
+
+def order(problem: Any, purpose: str) -> int:
+    if getattr(problem, "k", None) is None:
+        raise ValueError(f"problem has no k, its information exponent, which is needed {purpose}")
+    return checks.whole("problem.k", problem.k)
+
+
+def losses(problem: Problem, theta: np.ndarray) -> np.ndarray:
+    """Return any problem's loss (points,) at theta (points, d)."""
+    return _checked("loss", problem.loss(theta.copy()), theta.shape[:1])
+
+
+def plain_drift(problem: Problem) -> Drift:
+    """Return any problem's drift, as a function from (points, d) to tangent vectors."""
+    if overrides(problem) == ["loss"]:
+        raise ValueError(
+            "problem overrides loss but not drift, and the method follows the drift: override both"
+        )
+
+    def drift(theta: np.ndarray) -> np.ndarray:
+        if not np.all(np.abs(np.sum(theta**2, axis=1) - 1) < 0.01):
+            return np.full(theta.shape, np.nan)  # the run diverged, through no fault of the drift
+        blocks = np.split(theta, range(256, len(theta), 256))  # bounds the user's temporaries
+        values = [_checked("drift", problem.drift(block.copy()), block.shape) for block in blocks]
+        return sphere.project(theta, np.concatenate(values))
+
+    return drift
+
+
+def _checked(name: str, result: Any, shape: tuple[int, ...]) -> np.ndarray:
+    array = np.array(result)  # a copy, since the user may fill the same buffer again
+    if array.shape != shape or array.dtype.kind not in "fiu":
+        raise ValueError(
+            f"problem.{name} must return real numbers of shape {shape} for {shape[0]} points, "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    if not np.isfinite(array).all():
+        raise ValueError(f"problem.{name} must return finite numbers, not NaN or infinity")
+    return array
+
+
+def _described(problem: Any) -> str:
+    hint = ": the generators return (problem, theta_star)" if isinstance(problem, tuple) else ""
+    return f"a {type(problem).__name__}{hint}"

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from .. import checks, links, sphere
 from ..streams import stream
-from .problem import Problem
 from .single_index import SingleIndex, draw
-from .tensor_pca import draw_noise, plant
+from .tensor_pca import TensorPCA, draw_noise, plant
 
 
 class Sampler:
     """A source of new samples with the θ* of `single_index` or `tensor_pca` at this d and seed.
 
     Give `link` for the single-index model, or `k` for tensor PCA. The samples are independent of
-    the generated data set.
+    the generated data set. `kind` is the class of the problems that it draws.
     """
 
     def __init__(
@@ -32,17 +31,18 @@ class Sampler:
         if (link is None) == (k is None):
             raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
         self.d = checks.whole("d", d, least=2)
-        self.link = None if link is None else links.get(link)
-        self.k = checks.whole("k", k) if self.link is None else self.link.information_exponent
+        self.kind: type = TensorPCA if k is not None else SingleIndex
+        self.link = cast(links.Link, None if link is None else links.get(link))
+        self.k = checks.whole("k", k) if link is None else self.link.information_exponent
         self.noise = checks.non_negative("noise", noise)
         self._seed = seed
         self._theta_star = sphere.hidden_direction(self.d, seed)
 
-    def draw(self, n: int, rng: np.random.Generator | None = None) -> Problem:
+    def draw(self, n: int, rng: np.random.Generator | None = None) -> SingleIndex | TensorPCA:
         """Return a problem made of n new samples. Without `rng`, it is the held-out set."""
         n = checks.whole("n", n)
         rng = rng or stream(self._seed, "held_out", self.d)
-        if self.link is None:
+        if self.kind is TensorPCA:
             return plant(self._theta_star, draw_noise(self.d, self.k, rng), n)
         return SingleIndex(*draw(self._theta_star, n, self.link, self.noise, rng, rng), self.link)
 
@@ -63,3 +63,14 @@ class Sampler:
     def _with_overlap(self, overlap: float, rng: np.random.Generator) -> np.ndarray:
         rest = sphere.normalise(sphere.project(self._theta_star, rng.standard_normal(self.d)))
         return overlap * self._theta_star + math.sqrt(max(1 - overlap**2, 0.0)) * rest
+
+
+def require_sampler(sampler: Any, kind: Any = object) -> None:
+    if not isinstance(sampler, Sampler):
+        raise ValueError(f"sampler must be a Sampler, not a {type(sampler).__name__}")
+    if sampler.draw != Sampler.draw.__get__(sampler):
+        raise ValueError(
+            "sampler overrides draw, which this method would ignore: it follows the model's own law"
+        )
+    if not issubclass(sampler.kind, kind):
+        raise ValueError(f"sampler must draw a {kind.__name__}, not a {sampler.kind.__name__}")

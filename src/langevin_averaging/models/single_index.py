@@ -1,16 +1,28 @@
 """The single-index model: y = σ(θ*·x) + noise, with Gaussian x."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
 from .. import checks, links, sphere
+from ..cost import FLOPS, Cost
+from ..keys import NON_NEGATIVE, Key, Values, match, plain
 from ..streams import stream
 from ..threads import one_thread
+from . import monomials
+from .model import Model, Problems
+from .problem import built_in
+
+_MOST_PACKED_ENTRIES = 2**26  # 0.8 GB while the moment tensors are being built
+_MOST_HELD_OUT = 50_000  # plenty to tell two directions apart
 
 
+@built_in
 class SingleIndex:
     """Inputs X (n, d), labels y (n,) and a link, with loss 1 − mean(y σ(θ·x)).
 
@@ -59,6 +71,39 @@ class SingleIndex:
             total += weights[rows] @ block if order == 1 else (block.T * weights[rows]) @ block
         return total / self.n
 
+    def traced(self, order: int) -> np.ndarray:
+        """Return the partial trace (d,) or (d, d) at the link's k, with θ* as its top direction."""
+        return self.traced_hermite(
+            np.sign(self.link.hermite_coefficients[self.k]) * self.y, self.k, order
+        )
+
+    def traced_hermite(self, labels: np.ndarray, k: int, order: int) -> np.ndarray:
+        """Trace mean(label · He_k(x)) down to `order` axes, up to a factor and a multiple of I.
+
+        Tracing the Hermite tensor j times leaves x or xxᵀ times a Laguerre polynomial in ‖x‖²/2.
+        """
+        j = (k - order) // 2
+        radial = scipy.special.eval_genlaguerre(j, self.d / 2 + order - 1, self.radii**2 / 2)
+        return self.weighted_moment((-1) ** j * radial * labels, order)
+
+    @one_thread()
+    def uniform_average(self, order: int) -> np.ndarray:
+        """Return E b(z) (d,) for order 1, or E[zbᵀ + bzᵀ] (d, d) for order 2, with z uniform."""
+        d, radii = self.d, self.radii
+        u, weights = sphere.coordinate_quadrature(d)
+        weights = weights * (1 - u**2) * (1 if order == 1 else 2 * u * d / (d - 1))
+
+        def average(radii: np.ndarray) -> np.ndarray:
+            return self.link.derivative(np.multiply.outer(radii, u)) @ weights
+
+        # A sample's weight is a smooth function of its length alone.
+        domain = [radii.min(), radii.max() + 1e-6]
+        values = np.polynomial.Chebyshev.interpolate(average, 48, domain)(radii)
+        if order == 1:
+            return self.weighted_moment(self.y * values, 1)
+        values /= np.where(radii > 0, radii, 1)
+        return sphere.traceless(self.weighted_moment(self.y * values, 2))
+
     def __repr__(self) -> str:
         return f"SingleIndex(d={self.d}, n={self.n}, link={self.link.name})"
 
@@ -94,3 +139,109 @@ def draw(
         index = np.einsum("ij,j->i", block, theta_star.astype(np.float32))
         y[rows] = link(index) + noise * noise_rng.standard_normal(len(block))
     return X, y
+
+
+def packed_entries(d: int, n: int, link: links.Link, evaluations: float) -> int:
+    """Return the size of the link's moment tensors, or 0 if passes over the data cost less."""
+    if link.polynomial is None:
+        return 0
+    entries = d * sum(monomials.count(d, int(j)) for j in np.flatnonzero(link.polynomial[1:]))
+    if entries > _MOST_PACKED_ENTRIES:
+        return 0
+    packed = monomials.packed_flops(d, entries) * (n + evaluations)
+    return entries if packed < _pass_flops(d, n, link) * evaluations else 0
+
+
+def _pass_flops(d: int, n: int, link: links.Link) -> float:
+    """Return the cost of one pass over the data, with the link counted at what it takes."""
+    return n * (4 * d + (60 if link.polynomial is None else 20))
+
+
+class _Links(Values):
+    def text(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise ValueError("expected a name or a formula in t")
+        if plain(value) in self.words or (value.strip().isidentifier() and plain(value) != "t"):
+            return match(value, self.words)
+        return links.get(value).name
+
+    def resolve(self, text: str, **variables: int) -> str:
+        return text
+
+    def description(self) -> str:
+        return f"{super().description()} or a formula in t"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SingleIndexModel(Model):
+    """The rungs of a ladder are prefixes of one data set."""
+
+    name = "single_index"
+    problem = SingleIndex
+    keys = (
+        Key(
+            "link",
+            _Links("word", ("hermite", *links.NAMED)),
+            "σ. `hermite` is h_k, and any other fixes k itself",
+            default="hermite",
+        ),
+        Key("noise", NON_NEGATIVE, "the label noise's standard deviation", default=1),
+    )
+    stores_arrays = True
+
+    link: str
+    noise: float
+
+    @property
+    def sigma(self) -> links.Link:
+        return links.hermite(self.k) if self.link == "hermite" else links.get(self.link)
+
+    @classmethod
+    def fixed_order(cls, options: Mapping[str, Any]) -> int | None:
+        link = options["link"]
+        return None if link == "hermite" else links.get(link).information_exponent
+
+    def draw(self, seed: int) -> Problems:
+        return _prefixes(single_index(self.d, self.high, self.sigma, seed, self.noise)[0])
+
+    def label(self) -> str:
+        link = self.link if len(self.link) <= 36 else self.link[:35] + "…"
+        return f"single-index, $h_{{{self.k}}}$" if link == "hermite" else f"single-index, {link}"
+
+    def held_out_size(self, n: int) -> int:
+        return min(math.ceil(n / 4), _MOST_HELD_OUT)
+
+    def held_out(self, n: int, seed: int) -> SingleIndex:
+        theta_star, rng = sphere.hidden_direction(self.d, seed), stream(seed, "held_out", self.d)
+        X, y = draw(theta_star, self.held_out_size(n), self.sigma, self.noise, rng, rng)
+        return SingleIndex(X, y, self.sigma)
+
+    def sampler_arguments(self) -> dict[str, Any]:
+        return {"link": self.sigma, "noise": self.noise}
+
+    def to_arrays(self, problems: Any) -> dict[str, Any]:
+        return {"X": problems(self.high).X, "y": problems(self.high).y}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
+        return _prefixes(SingleIndex(arrays["X"], arrays["y"], self.sigma))
+
+    def working_bytes(self) -> float:
+        return 4 * (self.entries(self.high) + 14 * self.high)
+
+    def drift_cost(self, n: int, evaluations: float) -> Cost:
+        if packed := packed_entries(self.d, n, self.sigma, evaluations):
+            flops = (n + evaluations) * monomials.packed_flops(self.d, packed)
+            return Cost(flops / FLOPS, 20 * packed)
+        return Cost(evaluations * _pass_flops(self.d, n, self.sigma) / FLOPS)
+
+    def slowdown(self, n: int) -> float:
+        # The default ε falls where single samples are heavy, and T grows as the signal weakens.
+        k, coefficients = self.k, self.sigma.hermite_coefficients
+        heavy = self.sigma.polynomial is not None and k > 2
+        depth = 1 - coefficients[0] ** 2
+        weak = max(depth**2 / coefficients[k] ** 4, 1) ** 0.6
+        return weak * (min(1 + 6 * self.d ** math.ceil(k / 2) / n, 3) if heavy else 1)
+
+
+def _prefixes(whole: SingleIndex) -> Problems:
+    return lambda n: whole if n == whole.n else SingleIndex(whole.X[:n], whole.y[:n], whole.link)

@@ -1,16 +1,24 @@
 """Tensor PCA: T = θ*^⊗k + Z/√n, with Z standard normal and not symmetric."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from .. import checks, sphere
+from ..cost import FLOPS, Cost
 from ..streams import stream
 from ..threads import one_thread
+from . import monomials
+from .model import Model, Problems
+from .problem import built_in
 
 
+@built_in
 class TensorPCA:
     """A tensor (d, …, d) of order k ≥ 1, symmetric or not, with loss −⟨T, θ^⊗k⟩.
 
@@ -66,6 +74,25 @@ class TensorPCA:
         theta = checks.points("theta", theta, self.d)
         return sphere.project(theta, self.k * self.contract(theta))
 
+    def traced(self, order: int) -> np.ndarray:
+        """Trace S down to (d,) or (d, d), as `order` says, without forming it."""
+        tensor = self.tensor
+        while tensor.ndim > order:
+            pairs = list(combinations(range(tensor.ndim), 2))
+            traces = [np.trace(tensor, axis1=i, axis2=j, dtype=np.float64) for i, j in pairs]
+            tensor = np.mean(traces, axis=0)
+        return (tensor + tensor.T).astype(np.float64) / 2
+
+    def uniform_average(self, order: int) -> np.ndarray:
+        """Return E b(z) (d,) for order 1, or E[zbᵀ + bzᵀ] (d, d) for order 2, with z uniform."""
+        d, k = self.d, self.k
+        if (k - order) % 2:
+            return np.zeros((d,) * order)
+        if order == 1:
+            return (d - 1) * math.prod(j / (d + j - 1) for j in range(1, k + 1, 2)) * self.traced(1)
+        ratio = math.prod(j / (d + j + 1) for j in range(1, k, 2))
+        return sphere.traceless(2 * k * ratio * self.traced(2))
+
     def __repr__(self) -> str:
         return f"TensorPCA(d={self.d}, k={self.k})"
 
@@ -90,3 +117,53 @@ def plant(theta_star: np.ndarray, noise: np.ndarray, n: float) -> TensorPCA:
     for index, value in enumerate(theta_star.astype(np.float32)):
         tensor[index] += value * face
     return TensorPCA(tensor)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TensorModel(Model):
+    """The rungs of a ladder rescale one noise tensor."""
+
+    name = "tensor_pca"
+    problem = TensorPCA
+    stores_arrays = True
+    seconds_per_entry = 1e-9
+
+    def draw(self, seed: int) -> Problems:
+        noise = draw_noise(self.d, self.k, stream(seed, "noise", self.d))
+        return lambda n: plant(sphere.hidden_direction(self.d, seed), noise, n)
+
+    def label(self) -> str:
+        return f"tensor PCA, k = {self.k}"
+
+    def held_out_size(self, n: int) -> int:
+        return math.ceil(n / 4)
+
+    def held_out(self, n: int, seed: int) -> TensorPCA:
+        noise = draw_noise(self.d, self.k, stream(seed, "held_out", self.d))
+        return plant(sphere.hidden_direction(self.d, seed), noise, self.held_out_size(n))
+
+    def sampler_arguments(self) -> dict[str, Any]:
+        return {"k": self.k}
+
+    def to_arrays(self, problems: Any) -> dict[str, Any]:
+        return {"tensors": [problems(n).tensor for n in self.sizes]}
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
+        stored = dict(zip(self.sizes, arrays["tensors"], strict=True))
+        # A warm start takes half of a rung, which is not stored.
+        return lambda n: TensorPCA(stored[n]) if n in stored else self.draw(seed)(n)
+
+    def entries(self, n: int) -> float:
+        return self.d**self.k
+
+    def stored_bytes(self) -> float:
+        return 4 * self.entries(self.high) * len(self.sizes)
+
+    def working_bytes(self) -> float:
+        # A tensor comes with its noise, the last rung, and two more while it is symmetrised.
+        return 20 * self.entries(self.high)
+
+    def drift_cost(self, n: int, evaluations: float) -> Cost:
+        packed = self.d * monomials.count(self.d, self.k - 1)
+        seconds = evaluations * monomials.packed_flops(self.d, packed) / FLOPS
+        return Cost(seconds + self.entries(n) * self.k * 4e-9, 20 * packed)

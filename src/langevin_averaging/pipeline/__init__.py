@@ -1,1 +1,1 @@
-"""From a config to jobs: schema, grid, file names, costs and storage."""
+"""From cells to jobs: the plan, its costs and its preview, and what the rules ask."""

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from . import costs, grid, paths, plugins, schema
-from .cells import Cell, Data
-from .costs import Cost
-from .errors import ConfigError
-from .values import KeyedError
-
-GB = 1e9
+from ..config import grid, plugins, schema
+from ..cost import GB, MB, Cost
+from ..errors import ConfigError, KeyedError
+from ..models.model import Model
+from ..store import paths
+from ..store.cells import Cell
+from . import costs
 
 
 class Plan:
     """Expands a checked config, and refuses it if it passes its limits."""
 
-    def __init__(self, config: schema.Config) -> None:
-        self.config = config
+    def __init__(self, config: schema.Config, folders: Sequence[Path] = ()) -> None:
+        self.config, self.folders = config, list(dict.fromkeys(folders))
+        plugins.search_in(self.folders)
         self.run_cost = cache(self._run_cost)
         self._check_size()
         self.curves: dict[str, list[grid.Curve]] = {}
@@ -33,7 +34,7 @@ class Plan:
                 for curve in self.curves[name]:
                     if curve.call.function:
                         with schema.within(f"methods.{curve.method}.function"):
-                            plugins.check(curve.call)
+                            plugins.OwnMethod(curve.call.function).check(curve.call.arguments)
         limits = config.limits
         self.check_memory(limits.memory_gb, f"limits.memory_gb is {limits.memory_gb:g}")
         self._check_time_and_disk()
@@ -42,18 +43,30 @@ class Plan:
     def from_files(
         cls, files: Sequence[Path], overrides: Mapping[str, Any] | None = None
     ) -> "Plan":
-        plugins.search_in([*(Path(file).parent for file in files), Path.cwd()])
-        return cls(schema.load(files, overrides))
+        folders = [*(Path(file).parent.resolve() for file in files), Path.cwd()]
+        return cls(schema.load(files, overrides), folders)
 
-    def is_stored(self, data: Data) -> bool:
-        return costs.is_stored(data, self.config.storage.data_mb)
+    def is_stored(self, model: Model) -> bool:
+        return model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
 
-    def has_ladder(self, experiment: str) -> bool:
-        return any(cell.data.is_ladder for cell in self.cells[experiment])
+    @cached_property
+    def ladders(self) -> list[str]:
+        """The experiments that have a ladder of n."""
+        return list(dict.fromkeys(name for name, cell in self._all_cells() if cell.model.is_ladder))
+
+    def study_files(self) -> dict[str, str]:
+        claims = self.config.claims
+        if claims is None:
+            return {}
+        settings = {"effort": paths.spell(float(claims.effort)), "seed": claims.seed}
+        return {study: paths.STUDY.format(study=study, **settings) for study in claims.studies}
+
+    def verdict_files(self) -> list[str]:
+        return [paths.CLAIMS] if self.config.claims else []
 
     def tables(self, experiment: str) -> list[str]:
         names = ["metrics", "trajectories"]
-        names += ["thresholds", "exponents"] if self.has_ladder(experiment) else []
+        names += ["thresholds", "exponents"] if experiment in self.ladders else []
         return [paths.table(experiment, name) for name in names]
 
     def cached_files(self, experiment: str) -> dict[str, Cost]:
@@ -61,17 +74,15 @@ class Plan:
         files: dict[str, Cost] = {}
         for cell in self.cells[experiment]:
             run = self.run_cost(cell)
-            data = costs.data_job(cell.data, self.is_stored(cell.data))
-            files |= dict.fromkeys(paths.data_files(cell), data)
-            files |= dict.fromkeys(paths.run_files(cell), run)
-            files[paths.cell_file(paths.TRUTH, cell)] = self.truth_cost(cell.data.d, cell.seeds)
+            data = costs.data_job(cell.model, self.is_stored(cell.model))
+            files |= dict.fromkeys(paths.seed_files(paths.DATA, cell), data)
+            files |= dict.fromkeys(paths.seed_files(paths.RUN, cell), run)
+            files[paths.cell_file(paths.TRUTH, cell)] = costs.truth_job(
+                cell.model.d, len(cell.seeds)
+            )
             files[paths.cell_file(paths.ESTIMATES, cell)] = costs.estimate_job(cell, run)
             files[paths.cell_file(paths.METRICS, cell)] = costs.metrics_job(cell, run)
         return files
-
-    def truth_cost(self, d: int, seeds: Sequence[int]) -> Cost:
-        size = 8 * d * len(seeds)
-        return Cost(0.3, 120 * costs.MB + 3 * size, 4096 + size)
 
     def table_cost(self, *experiments: str) -> Cost:
         cells = [cell for name in experiments for cell in self.cells[name]]
@@ -87,7 +98,7 @@ class Plan:
 
     def _run_cost(self, cell: Cell) -> Cost:
         try:
-            return costs.run_job(cell, self.is_stored(cell.data))
+            return costs.run_job(cell, self.is_stored(cell.model))
         except OverflowError:
             return Cost(*[float("inf")] * 3)
 
@@ -117,7 +128,7 @@ class Plan:
                     f"experiments.{name}: {_describe(cell)} needs about "
                     f"{cost.seconds / 3600:.3g} hours, and limits.hours is {limits.hours:g}"
                 )
-            data = costs.data_job(cell.data, self.is_stored(cell.data))
+            data = costs.data_job(cell.model, self.is_stored(cell.model))
             disk += (cost.disk + data.disk) * len(cell.seeds) / GB
             if disk > limits.disk_gb:
                 raise ConfigError(
@@ -135,22 +146,23 @@ def _reporting(experiment: str) -> Iterator[None]:
 
 
 def _describe(cell: Cell) -> str:
-    data, call = cell.data, cell.calls[0]
-    sizes = [f"k = {data.k}", f"d = {data.d}", f"n = {float(data.high):.3g}"]
+    model, call = cell.model, cell.calls[0]
+    sizes = [f"k = {model.k}", f"d = {model.d}", f"n = {float(model.high):.3g}"]
     sizes += [
         f"{name} = {paths.spell(value)}"
         for name, value in call.options
         if name in ("T", "steps", "chains", "dt") and value != "auto"
     ]
-    return f"{call.function or call.method} on {data.model} at {', '.join(sizes)}"
+    return f"{call.function or call.method} on {model.name} at {', '.join(sizes)}"
 
 
 def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
     """Return the kind of figure, after checking that the experiment gives what it shows."""
-    ladder = any(cell.data.is_ladder for cell in cells)
-    timed = {cell.stage for cell in cells if not cell.data.is_ladder}
+    ladder = any(cell.model.is_ladder for cell in cells)
+    fixed_n = [cell for cell in cells if not cell.model.is_ladder]
+    timed = {cell.dynamics.name if cell.dynamics else "direct" for cell in fixed_n}
     if experiment.figure is None:
-        small = len({cell.data.d for cell in cells}) == 1 and len(cells) <= 24
+        small = len({cell.model.d for cell in cells}) == 1 and len(cells) <= 24
         return "scaling" if ladder else "trajectories" if timed == {"sgd"} and small else "grid"
     dynamics = (bool(timed - {"direct"}), "langevin or sgd at a fixed n")
     fits, need = {

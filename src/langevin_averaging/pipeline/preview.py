@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from . import costs, paths
-from .costs import Cost
+from ..cost import GB, MB, Cost
+from ..store import paths
+from . import costs, machine
 from .jobs import Job, Jobs
-from .plan import GB, Plan
-from .session import machine_memory_gb
+from .plan import Plan
 
 
 def preview(plan: Plan) -> str:
@@ -18,7 +18,7 @@ def preview(plan: Plan) -> str:
     groups = {name: _experiment_files(plan, name) for name in plan.cells}
     if plan.config.claims:
         cost = costs.study_job(plan.config.claims.effort)
-        groups["(claims)"] = dict.fromkeys(jobs.study_files().values(), cost)
+        groups["(claims)"] = dict.fromkeys(plan.study_files().values(), cost)
     # Experiments share files, so the total is not the sum of the rows.
     groups["total"] = {path: cost for files in groups.values() for path, cost in files.items()}
     fresh = _Freshness(jobs)
@@ -42,8 +42,8 @@ def preview(plan: Plan) -> str:
         for name, *cells in rows
     ]
     lines += ["", "Times are for one core. Peak memory is that of the largest job."]
-    if max(cost.memory for cost in groups["total"].values()) > machine_memory_gb() * GB:
-        lines.append(f"That is more than this machine's {machine_memory_gb():.3g} GB.")
+    if max(cost.memory for cost in groups["total"].values()) > machine.memory_gb() * GB:
+        lines.append(f"That is more than this machine's {machine.memory_gb():.3g} GB.")
     return "\n".join(lines)
 
 
@@ -61,9 +61,7 @@ class _Freshness:
         patterns: dict[str, Callable[..., Job]] = {
             paths.TRUTH: jobs.truth,
             paths.DATA: jobs.data,
-            paths.LANGEVIN: jobs.langevin,
-            paths.SGD: jobs.sgd,
-            paths.DIRECT: jobs.direct,
+            paths.RUN: jobs.run,
             paths.ESTIMATES: jobs.estimate,
             paths.METRICS: jobs.metrics,
             paths.STUDY: jobs.study,
@@ -99,4 +97,4 @@ def _duration(seconds: float) -> str:
 
 
 def _size(count: float) -> str:
-    return f"{count / GB:,.1f} GB" if count >= GB else f"{max(count / costs.MB, 1):.0f} MB"
+    return f"{count / GB:,.1f} GB" if count >= GB else f"{max(count / MB, 1):.0f} MB"

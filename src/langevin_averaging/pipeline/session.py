@@ -1,28 +1,28 @@
 """What the Snakefile does before any rule: read the config, and prepare the jobs' environment."""
 
 import fcntl
-import gc
-import os
 import re
+import shlex
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..claims import STUDIES
+from ..errors import ConfigError
+from ..method import METHODS, Dynamics
+from ..models.model import MODELS
 from ..plots.captions import KINDS
-from . import costs, paths
-from .errors import ConfigError
+from ..plots.markup import escape
+from ..store import paths
+from . import machine
+from .directives import Directives
 from .jobs import Jobs
-from .markup import escape
-from .plan import GB, Plan
+from .plan import Plan
 
-# The command does not name the interpreter: a changed command would rerun every job.
-_PYTHON = "LANGEVIN_AVERAGING_PYTHON"
-COMMAND = f'"${_PYTHON}" -P -m langevin_averaging.stages {{params.spec:q}} {{log:q}} {{output:q}}'
-
-
-def machine_memory_gb() -> float:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / GB
+# Jobs run under the Python that runs Snakemake, whatever the PATH is.
+STAGE = shlex.join([sys.executable, "-P", "-m", "langevin_averaging.stages"])
 
 
 def default_config(project: Path) -> Path:
@@ -37,51 +37,59 @@ class Session:
         # Snakemake would merge --configfile into the default config, so it is never given one.
         files = workflow.overwrite_configfiles or [default_config(Path(workflow.basedir))]
         self._workflow = workflow
-        gc.set_threshold(50_000)  # a large graph of jobs is many objects and little garbage
         try:
             self.plan = Plan.from_files(files, workflow.config_settings.config)
         except ConfigError as error:
-            _refuse(f"Error in the config: {error}")
+            sys.exit(f"Error in the config: {error}")
         self.jobs = Jobs(self.plan)
-        os.environ[_PYTHON] = sys.executable
-        os.environ["LANGEVIN_AVERAGING_SAVE_SECONDS"] = str(self.plan.config.storage.save_seconds)
+        self.job = cache(lambda rule: Directives(getattr(self.jobs, rule)))
         claims = self.plan.config.claims
         self.claim_prefix = claims.prefix if claims else "claim"
-        self.experiment_pattern = "|".join(map(re.escape, self.plan.cells)) or "(?!)"
-        self.study_pattern = "|".join(self.jobs.study_files()) or "(?!)"
+
+    def pattern(self, wildcard: str) -> str:
+        """Return the constraint of a wildcard whose values the package or the config lists."""
+        models = [[name, *(f"{k.name}=[^/]+" for k in kind.keys)] for name, kind in MODELS.items()]
+        dynamics = [m for m in METHODS.values() if isinstance(m, Dynamics) and not m.wildcards]
+        choices = {
+            "model": ["/".join(folders) for folders in models],
+            "run": [f"{method.name}(?:/[^/]+)*" for method in dynamics],
+            "experiment": list(map(re.escape, self.plan.cells)),
+            "study": list(self.plan.study_files()),
+        }
+        return "|".join(choices[wildcard]) or "(?!)"
+
+    def each_seed(self, pattern: str) -> Callable[[Any], list[str]]:
+        """Return an input function that fills `pattern` for each seed in {seeds}."""
+        return lambda wildcards: [
+            pattern.format(**wildcards, seed=seed) for seed in self.jobs.seeds(wildcards.seeds)
+        ]
+
+    def each_cell(self, pattern: str) -> Callable[[Any], list[str]]:
+        """Return an input function that fills `pattern` for each cell of {experiment}."""
+        return lambda wildcards: [
+            paths.cell_file(pattern, cell) for cell in self.plan.cells[wildcards.experiment]
+        ]
 
     def start(self) -> None:
-        """Claim the working folder, and fit local scheduling to this machine."""
+        """Claim the working folder, and refuse local jobs that this machine cannot hold."""
         self._lock()
         if self._workflow.local_exec:
-            memory = machine_memory_gb()
+            memory = machine.memory_gb()
             try:
                 self.plan.check_memory(memory, f"this machine has {memory:.3g} GB: use a cluster")
             except ConfigError as error:
-                _refuse(f"Error in the config: {error}")
-            # The executor is not known when the Snakefile is read, and the scheduler exists by now.
-            scheduler = self._workflow.scheduler
-            for budget in (scheduler.global_resources, scheduler.resources):
-                budget.setdefault("mem_mb", int(1000 * memory * costs.MEMORY_MARGIN) + 1)
-            # Local jobs need no rate limit, and Snakemake's keeps a timer going for every job that
-            # has ended. After a thousand jobs, those take a quarter of a core.
-            scheduler.job_rate_limiter = None
+                sys.exit(f"Error in the config: {error}")
 
     def targets(self, prefix: str = "") -> list[str]:
         """Return the files that the experiments whose names start with `prefix` end in."""
         names = [name for name in self.plan.cells if name.startswith(prefix)]
         tables = [table for name in names for table in self.plan.tables(name)]
         if not prefix:
-            names += [f"{self.claim_prefix}_{study}" for study in self.jobs.study_files()]
+            names += [f"{self.claim_prefix}_{study}" for study in self.plan.study_files()]
             tables += [paths.ALL_METRICS, paths.ALL_EXPONENTS, paths.SUMMARY]
-            tables += [paths.CLAIMS, *self.jobs.study_files().values()] * bool(
-                self.jobs.study_files()
-            )
+            tables += [*self.plan.verdict_files(), *self.plan.study_files().values()]
         figures = [f"figures/{name}.{extension}" for name in names for extension in ("png", "pdf")]
         return [*figures, *tables, *self.jobs.stamps()]
-
-    def study_figure(self, extension: str) -> str:
-        return paths.FIGURE.format(name=f"{self.claim_prefix}_{{study}}", extension=extension)
 
     def captions(self) -> dict[str, str]:
         """Return the report's text for each experiment and study, as reStructuredText."""
@@ -97,12 +105,6 @@ class Session:
         try:
             fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            _refuse(f"Another snakemake is running in {Path.cwd()}: wait for it, or use -d DIR.")
+            sys.exit(f"Another snakemake is running in {Path.cwd()}: wait for it, or use -d DIR.")
         except OSError:
             pass  # some network file systems have no locks
-
-
-def _refuse(message: str) -> None:
-    """End with one message. Snakemake would wrap an exception in a traceback."""
-    print(message, file=sys.stderr, flush=True)
-    os._exit(1)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from ..claims.verdict import INTEGRATOR_BIAS, WITHIN
+from ..theory.equator import CLAIM_WIDTH
 from . import style
 
 _GUIDE: dict[str, Any] = {"color": "0.35", "linestyle": "--", "linewidth": 1}
@@ -136,8 +137,6 @@ def _ergodic(rows: pd.DataFrame) -> Figure:
 
 
 def _gibbs(rows: pd.DataFrame) -> Figure:
-    from ..claims.gibbs import EQUATOR_WIDTH
-
     figure, ((law, iterate, average),) = style.grid(1, 3)
     looks = _looks(rows["case"])
     for case, group in rows[rows["kind"] == "law"].groupby("case", sort=False):
@@ -154,7 +153,7 @@ def _gibbs(rows: pd.DataFrame) -> Figure:
             line = {"color": colour, "lw": 0.9, "alpha": 0.7}
             iterate.plot(path["fraction"], path["width"], label=None if i else case, **line)
             average.plot(path["fraction"], path["square"], **line)
-    iterate.axhline(EQUATOR_WIDTH, label="edge of the equator", **_GUIDE)
+    iterate.axhline(CLAIM_WIDTH, label="edge of the equator", **_GUIDE)
     iterate.set(ylabel="rms overlap · √d", ylim=(0, None), title="The iterate, a line a data set")
     average.set(ylabel="squared overlap with θ*", ylim=(0, 1.02), title="Its average")
     for axes in (iterate, average):

@@ -18,7 +18,7 @@ def draw(read: labels.Reader) -> Figure:
             look = style.series(list(names).index(key))
             axes.plot(median(curve, "evaluations"), **look, markevery=4, label=names[key])
         axes.axhline(0.9, color="black", linewidth=0.7, linestyle=":", label="overlap 0.9")
-        finish(axes, case, title, signed=case["k"].iloc[0] % 2 == 1)
+        finish(axes, case, title, signed=labels.signed(case))
         axes.set_xlabel("drift evaluations (steps × chains)")
     labels.footnote(figure)
     style.legend_below(figure)

@@ -49,7 +49,7 @@ def _against_dimension(shown: pd.DataFrame, iterates: pd.DataFrame, names: dict)
                 axes.plot([], [], "o", color="black", **hollow, label="the run's last iterate")
         band, label = labels.equator(case)
         d = np.geomspace(case["d"].min(), case["d"].max())
-        low = -band / d**0.5 if case["k"].iloc[0] % 2 else 0
+        low = -band / d**0.5 if labels.signed(case) else 0
         axes.fill_between(d, low, band / d**0.5, color=style.EQUATOR, zorder=0, label=label)
         style.log_axis(axes, case["d"])
         axes.set(title=title.replace(", n =", "\nn ="), xlabel="dimension d")
@@ -71,7 +71,7 @@ def _by_setting(shown: pd.DataFrame, iterates: pd.DataFrame, names: dict) -> Fig
             if len(own := _iterates_of(curve, iterates)):
                 _dots(axes, own, row + 0.18, style.COLOURS[1], "s", "the run's last iterate")
         band, label = labels.equator(case)
-        band, signed = min(band / case["d"].iloc[0] ** 0.5, 1), case["k"].iloc[0] % 2
+        band, signed = min(band / case["d"].iloc[0] ** 0.5, 1), labels.signed(case)
         axes.axvspan(-band if signed else 0, band, color=style.EQUATOR, zorder=0, label=label)
         axes.set_yticks(range(len(names)), list(names.values()))
         axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())

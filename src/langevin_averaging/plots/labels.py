@@ -6,29 +6,17 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.curves import CASE, VARIANT
-from ..analysis.metrics import EQUATOR_BAND
+from ..estimators import ESTIMATORS
+from ..method import METHODS
+from ..models.model import Model
+from ..theory import equator as bands
+from ..theory import parity
 from . import style
 
 # Gives one of an experiment's tables by its name.
 Reader = Callable[[str], pd.DataFrame]
 
 STATUSES = {"left_equator": "left the equator", "stuck": "stuck", "diverged": "diverged"}
-_METHODS = {
-    "langevin": "Algorithm 1",
-    "sgd": "SGD",
-    "limit": "closed-form limit†",
-    "warm_start": "warm start (Corollary 1)",
-    "online_sgd": "online SGD",
-    "smoothed_sgd": "smoothed SGD",
-    "amp": "AMP",
-}
-_ESTIMATORS = {
-    "first_order": "first order",
-    "second_order": "second order",
-    "last": "last iterate",
-    "drift_average": "drift average†",
-    "auto": "auto†",
-}
 
 
 def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
@@ -46,10 +34,9 @@ def groups(rows: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Any, pd.DataFr
 def cases(rows: pd.DataFrame, *more: str) -> list[tuple[str, pd.DataFrame]]:
     """Split into panels by model, link, k and any of d and n, each with its title."""
     panels = []
-    for (_, link, k, *others), part in groups(rows.sort_index(), [*CASE, *more]):
-        name = f"$h_{{{k}}}$" if pd.notna(link) and link == "hermite" else _short(f"{link}")
-        title = f"tensor PCA, k = {k}" if pd.isna(link) else f"single-index, {name}"
-        sizes = [_size(key, value) for key, value in zip(more, others, strict=True)]
+    for key, part in groups(rows.sort_index(), [*CASE, *more]):
+        title = Model.from_record(part.iloc[0]).label()
+        sizes = [_size(name, value) for name, value in zip(more, key[len(CASE) :], strict=True)]
         panels.append(
             (title + ("\n" if len(sizes) > 1 else ", ") * bool(sizes) + ", ".join(sizes), part)
         )
@@ -65,12 +52,15 @@ def variant_names(rows: pd.DataFrame, with_estimator: bool = True) -> dict[tuple
         siblings = [set(parameters(other[1])) for other in variants if other[0] == method]
         common = {part for part in set.intersection(*siblings) if not part.startswith("start=")}
         words = [pretty(part) for part in parameters(setting) if part not in common]
-        words += [_ESTIMATORS[name] for name in estimator if name in _ESTIMATORS]
+        words += filter(None, (ESTIMATORS[name].label for name in estimator if name in ESTIMATORS))
         only_noise = all(word.startswith("noise") for word in words)
-        if only_noise or any(other[0] != method for other in variants) or len(siblings) == 1:
-            words.insert(0, _METHODS.get(method, method.replace("_", " ")))
-        elif estimator and len({other[1] for other in variants}) == 1:
-            words.insert(0, _METHODS.get(method, method))
+        if (
+            only_noise
+            or any(other[0] != method for other in variants)
+            or len(siblings) == 1
+            or (estimator and len({other[1] for other in variants}) == 1)
+        ):
+            words.insert(0, _method_label(method))
         names[method, setting, *estimator] = _short(", ".join(words), 90)
     return names
 
@@ -109,8 +99,13 @@ def flags(rows: pd.DataFrame) -> str:
 
 def equator(rows: pd.DataFrame) -> tuple[float, str]:
     """Return the band within which rms overlap counts as the equator, times √d, and its label."""
-    band = EQUATOR_BAND["sgd" if (rows["method"] == "sgd").any() else "langevin"]
+    band = max(map(bands.band, rows["method"].unique()))
     return band, f"equator, |m| < {band:g}/√d"
+
+
+def signed(rows: pd.DataFrame) -> bool:
+    """Tell whether the overlaps of one panel have a sign."""
+    return parity.is_signed(rows["k"].iloc[0])
 
 
 def shade_equator(axes: Any, rows: pd.DataFrame, signed: bool) -> None:
@@ -124,6 +119,10 @@ def footnote(figure: Any) -> None:
     ticks = [tick.get_text() for axes in figure.axes for tick in axes.get_yticklabels(minor=False)]
     if any("†" in label for label in labels + ticks):
         figure.axes[-1].plot([], [], " ", label="† beyond the paper")
+
+
+def _method_label(name: str) -> str:
+    return (name in METHODS and METHODS[name].label) or name.replace("_", " ")
 
 
 def _size(key: str, value: Any) -> str:

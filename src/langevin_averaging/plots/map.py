@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..theory import bounds
 from . import labels, style
 from .trajectories import median, over_time
 
@@ -67,10 +68,10 @@ def _needed(axes: Any, curves: dict[float, pd.Series], d: int, k: int) -> None:
     eps = np.array(list(curves))
     needed = [time_to_reach(curve, _GOAL) for curve in curves.values()]
     axes.plot(eps, needed, "o-", label=f"time to stay above overlap {_GOAL}")
-    # Theorem 2 for odd k, and Theorem 3 for even k, with their constants set to 1.
-    power, proved = (k, -(k - 3) / 2) if k % 2 else (k + 1, -(k - 2) / 2)
-    axes.plot(eps, d**power / eps**2, "--", color="black", label="the theorem's T, with constant 1")
-    axes.axvline(d**proved, color="#888888", ls=":", label="the proof needs ε well below this")
+    least = [bounds.least_time(k, d, value) for value in eps]
+    axes.plot(eps, least, "--", color="black", label="the theorem's T, with constant 1")
+    proved = bounds.eps_scale(k, d)
+    axes.axvline(proved, color="#888888", ls=":", label="the proof needs ε well below this")
     axes.set(xscale="log", yscale="log", xlabel="ε", ylabel="T × chains")
 
 

@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from ..analysis.curves import VARIANT
+from ..theory import bounds
 from . import labels, style
 
 
@@ -25,9 +26,10 @@ def draw(read: labels.Reader) -> Figure:
                 axes.plot(off, ls="", **look, mfc="white", markersize=5)
                 label = "hollow: the iterate left the equator in most runs"
                 axes.plot([], [], "o", color="black", mfc="white", label=label)
-        signed = case["k"].iloc[0] % 2 == 1
+        signed = labels.signed(case)
         labels.shade_equator(axes, case, signed)
-        axes.axvline(case["d"].iloc[0] ** -0.5, color="black", ls=":", lw=0.9, label="η = 1/√d")
+        scale = bounds.rate_scale(case["d"].iloc[0])
+        axes.axvline(scale, color="black", ls=":", lw=0.9, label="η = 1/√d")
         axes.set(xscale="log", xlabel="learning rate η", ylabel="median overlap with θ*")
         axes.set(title=title, ylim=(max(axes.get_ylim()[0], -1.05) if signed else 0, 1.05))
     labels.footnote(figure)

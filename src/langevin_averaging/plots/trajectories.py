@@ -6,10 +6,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..theory import bounds
 from . import labels, style
-
-# The paper assumes η ≪ d^(−1/2). A rate above this share of that is marked.
-_SMALL_RATE = 0.25
 
 
 def draw(read: labels.Reader) -> Figure:
@@ -24,7 +22,7 @@ def draw(read: labels.Reader) -> Figure:
             for _, curve in labels.groups(shown[shown["estimator"] != "last"], ["estimator"]):
                 axes.plot(median(curve), line, color=colour, linewidth=1.9, label=label)
                 label = "_"
-        finish(axes, case, title, signed=case["k"].iloc[0] % 2 == 1)
+        finish(axes, case, title, signed=labels.signed(case))
         axes.plot([], [], color="black", linewidth=1.9, label="dark: time average")
         axes.plot([], [], color="black", alpha=0.3, linewidth=0.9, label="light: iterate")
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=8)
@@ -46,7 +44,8 @@ def runs(case: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame,
     ]
     order = list(dict.fromkeys(everywhere))
     for key, run in labels.groups(case, ["method", "setting"]):
-        large = run["lr"].iloc[0] * run["d"].iloc[0] ** 0.5 >= _SMALL_RATE
+        lr = run["lr"].iloc[0]
+        large = pd.notna(lr) and not bounds.is_small_rate(lr, run["d"].iloc[0])
         notes = ", ".join(filter(None, ["not ≪ 1/√d" * int(large), labels.flags(run)]))
         colour = style.COLOURS[order.index(names[key]) % len(style.COLOURS)]
         yield run, names[key] + f" ({notes})" * bool(notes), colour, "--" if large else "-"

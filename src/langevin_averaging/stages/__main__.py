@@ -1,57 +1,102 @@
-"""Run one job: python -m langevin_averaging.stages SPEC LOG OUTPUT..."""
+"""Run one job: python -m langevin_averaging.stages STAGE --help lists its arguments.
 
+They are the parameters of that stage's `main`. An argument @FILE stands for the lines of FILE,
+which is how a rule passes more files than a command line can hold.
+"""
+
+import argparse
 import errno
 import gc
-import json
+import inspect
 import logging
 import os
+import pkgutil
+import shlex
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
+from typing import get_args, get_origin
 
-from ..pipeline.errors import CacheError, MethodError
+from ..errors import CacheError, MethodError
+from ..threads import one_thread
+from .origin import Origin
 
-_THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "NUMBA", "ARROW_IO")
+logger = logging.getLogger("langevin_averaging")
 
 
-def main(spec_text: str, log: str, *outputs: str) -> int:
-    # Every rule declares one thread. Snakemake does not tell Numba, nor a job run by hand.
-    os.environ.update({f"{name}_NUM_THREADS": "1" for name in _THREAD_VARIABLES})
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
-    spec, started = json.loads(spec_text), time.perf_counter()
-    logger = logging.getLogger("langevin_averaging")
+def main(arguments: list[str]) -> int:
+    # Every job has one thread. Snakemake does not tell Numba or Arrow, nor a job run by hand.
+    for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "ARROW_IO"):
+        os.environ[f"{name}_NUM_THREADS"] = "1"
+    started = time.perf_counter()
+    name, *words = [word for argument in arguments or [""] for word in _expand(argument)]
+    known = name in [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+    stage = known and getattr(import_module(f"{__package__}.{name}"), "main", None)
+    if not stage:
+        sys.exit(__doc__)
+    options = vars(_parser(name, stage).parse_args(words))
+    try:
+        _start_log(options.pop("log"))
+        logger.debug(shlex.join([sys.executable, "-P", "-m", __package__, name, *words]))
+        with one_thread():
+            stage(Origin(name, options.pop("code")), **options)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        logger.error(_explain(error, options["output"]))
+        return 1
+    logger.debug(
+        f"seconds={time.perf_counter() - started:.3f} cpu_seconds={time.process_time():.3f} "
+        f"peak_mb={_peak_mb():.0f}"
+    )
+    return 0
+
+
+def _expand(argument: str) -> list[str]:
+    if not argument.startswith("@"):
+        return [argument]
+    return [line for line in Path(argument[1:]).read_text("utf-8").split("\n") if line]
+
+
+def _parser(name: str, stage: Callable[..., None]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=name, description=sys.modules[stage.__module__].__doc__)
+    parser.add_argument("--log", type=Path)
+    parser.add_argument("--code", default="", help="the hash of the code that was planned")
+    for parameter in list(inspect.signature(stage).parameters.values())[1:]:
+        many = get_origin(parameter.annotation) is not None
+        parser.add_argument(
+            f"--{parameter.name.replace('_', '-')}",
+            type=get_args(parameter.annotation)[0] if many else parameter.annotation,
+            nargs="*" if many else None,
+            required=parameter.default is parameter.empty,
+            default=parameter.default,
+        )
+    return parser
+
+
+def _start_log(log: Path | None) -> None:
     logger.setLevel(logging.DEBUG)
     logging.raiseExceptions = False  # a log that cannot be written must not bury the real error
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO)
     logger.addHandler(terminal)
-    try:
+    if log:
+        log.parent.mkdir(parents=True, exist_ok=True)
         logger.addHandler(logging.FileHandler(log, mode="w", encoding="utf-8"))
-        logger.debug(spec_text)
-        stage = import_module(f"{__package__}.{spec['stage']}")
-        imported = time.process_time()
-        stage.main(spec, *outputs)
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            logger.error(
-                f"Error: no room to write {outputs[0]} ({error.strerror}). "
-                "Free some space and run snakemake again: finished work is kept."
-            )
-        else:
-            logger.error(
-                f"Error: {error}"
-                if isinstance(error, CacheError | MethodError)
-                else traceback.format_exc()
-            )
-        return 1
-    logger.debug(
-        f"seconds={time.perf_counter() - started:.3f} cpu_seconds={time.process_time():.3f} "
-        f"import_seconds={imported:.3f} peak_mb={_peak_mb():.0f}"
-    )
-    return 0
+
+
+def _explain(error: Exception, output: str | list[str]) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            f"Error: no room to write {output if isinstance(output, str) else output[0]} "
+            f"({error.strerror}). Free some space and run snakemake again: finished work is kept."
+        )
+    if isinstance(error, CacheError | MethodError):
+        return f"Error: {error}"
+    return traceback.format_exc()
 
 
 def _peak_mb() -> float:
@@ -64,7 +109,6 @@ def _peak_mb() -> float:
 
 
 if __name__ == "__main__":
-    code = main(*sys.argv[1:])
-    sys.stdout.flush()
-    # The outputs are closed and on disk, and unloading Numba or pandas takes longer than many jobs.
-    os._exit(code)
+    status = main(sys.argv[1:])
+    gc.freeze()  # collecting Numba's or pandas' objects at exit takes longer than many jobs
+    sys.exit(status)

@@ -2,23 +2,24 @@
 
 from dataclasses import asdict
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
 from ..claims import rates
-from ..pipeline import paths
-from ..pipeline.storage import load_table, save_table
+from ..store.storage import load_parameters, load_table, save_table
+from .origin import Origin
 
 _FIRST = ["claim", "predicted", "measured", "tolerance", "verdict"]
 
 
-def main(spec: dict[str, Any], output: str) -> None:
+def main(origin: Origin, studies: list[Path], exponents: Path, output: str) -> None:
+    files = {load_parameters(path)["study"]: str(path) for path in studies}
     verdicts = {
-        study: import_module(f"..claims.{study}", __package__).judge(load_table(file).to_pylist())
-        for study, file in spec["files"].items()
+        study: import_module(f"..claims.{study}", __package__).judge(load_table(file).to_pandas())
+        for study, file in files.items()
     }
-    verdicts["rates"] = rates.judge(load_table(paths.ALL_EXPONENTS).to_pylist())
+    verdicts["rates"] = rates.judge(load_table(exponents).to_pandas())
     rows = [asdict(row) | {"study": study} for study in verdicts for row in verdicts[study]]
     table = pd.DataFrame(rows)
-    save_table(output, table[[*_FIRST, *table.columns.drop(_FIRST)]], spec)
+    save_table(output, table[[*_FIRST, *table.columns.drop(_FIRST)]], origin.record(files=files))

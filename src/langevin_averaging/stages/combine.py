@@ -1,19 +1,17 @@
 """The metrics and the exponents of all configured experiments, each as one table."""
 
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
 from ..analysis.curves import CURVE
-from ..pipeline import paths
-from ..pipeline.storage import load_table, save_table
+from ..store.storage import load_table, save_table
+from .origin import Origin
 
 
-def main(spec: dict[str, Any], metrics_output: str, exponents_output: str) -> None:
-    save_table(metrics_output, _stack(spec["experiments"], "metrics"), spec)
-    save_table(exponents_output, _stack(spec["ladders"], "exponents"), spec)
-
-
-def _stack(experiments: list[str], table: str) -> pd.DataFrame:
-    frames = [load_table(paths.table(name, table)).to_pandas() for name in experiments]
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=CURVE)
+def main(origin: Origin, metrics: list[Path], exponents: list[Path], output: list[str]) -> None:
+    names = [[path.parent.name for path in files] for files in (metrics, exponents)]
+    record = origin.record(experiments=names[0], ladders=names[1])
+    for path, files in zip(output, (metrics, exponents), strict=True):
+        frames = [load_table(file).to_pandas() for file in files] or [pd.DataFrame(columns=CURVE)]
+        save_table(path, pd.concat(frames, ignore_index=True), record)

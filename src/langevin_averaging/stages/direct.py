@@ -1,54 +1,44 @@
 """Run methods that return a direction themselves, on one data set, at each n."""
 
-import inspect
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .. import baselines
-from ..pipeline import plugins
-from ..pipeline.cells import Call, Cell
-from ..pipeline.errors import MethodError
-from .data import Problems, open_problems, sampler
-from .progress import Progress
+from ..config import plugins
+from ..errors import MethodError
+from ..method import Supply
+from ..store.cells import Call, Cell
+from .data import open_data
+from .origin import Origin
+from .progress import SAVE_SECONDS, Arrays, Progress
 
 
-def main(spec: dict[str, Any], output: str) -> None:
-    cell = Cell.from_json(spec["cell"])
-    problems = open_problems(cell)
+def main(
+    origin: Origin,
+    data: Path,
+    calls: list[str],
+    output: str,
+    folders: Sequence[str] = (),
+    save_seconds: float = SAVE_SECONDS,
+) -> None:
+    plugins.search_in(map(Path, folders))
+    model, seed, problems = open_data(data)
+    cell = Cell(model, tuple(map(Call.from_text, calls)), (seed,))
 
-    def compute(n: int) -> dict[str, Any]:
+    def compute(n: int) -> Arrays:
         directions, seconds = [], []
         for call in cell.calls:
-            method = _bind(call, cell, problems, n)
+            method = plugins.method_of(call).bind(Supply(model, problems, n, seed), call.arguments)
             started = time.perf_counter()
-            directions.append(_as_direction(method(), call, cell.data.d))
+            directions.append(_as_direction(method(), call, model.d))
             seconds.append(time.perf_counter() - started)
         return {"directions": np.stack(directions), "seconds": np.array(seconds)}
 
-    Progress(spec, output, cell.data.sizes).complete(compute)
-
-
-def _bind(call: Call, cell: Cell, problems: Problems, n: int) -> Callable[[], Any]:
-    """Give a method what its signature asks for, within a budget of n samples."""
-    (seed,) = cell.seeds
-    if call.function:
-        function = plugins.load(call.function)
-        seeded = plugins.seed_argument(function, seed)
-        return partial(function, problems(n), **seeded, **call.arguments)
-    function = getattr(baselines, "stationary_limit" if call.method == "limit" else call.method)
-    wanted = inspect.signature(function).parameters
-    fresh = n - n // 2 if "fresh" in wanted else 0
-    offered = {"seed": seed, "n": n, "fresh": fresh, "noise": cell.data.noise}
-    arguments: dict[str, Any] = {name: value for name, value in offered.items() if name in wanted}
-    if "sampler" in wanted:
-        arguments["sampler"] = sampler(cell.data, seed)
-    if "problem" in wanted:
-        arguments["problem"] = problems(n - fresh)
-    return partial(function, **arguments, **call.arguments)
+    record = origin.record(cell=cell.to_record())
+    Progress(record, output, model.sizes, save_seconds).complete(compute)
 
 
 def _as_direction(result: Any, call: Call, d: int) -> np.ndarray:

@@ -5,15 +5,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..pipeline import paths
-from ..pipeline.storage import atomic, load_table
+from ..store.storage import atomic, load_table
+from .origin import Origin
 
 
-def main(spec: dict[str, Any], *outputs: str) -> None:
-    def read(table: str) -> Any:
-        return load_table(paths.table(spec["name"], table)).to_pandas()
-
-    save(import_module(f"..plots.{spec['kind']}", __package__).draw(read), outputs)
+def main(origin: Origin, kind: str, tables: list[Path], output: list[str]) -> None:
+    files, plot = (
+        {path.stem: path for path in tables},
+        import_module(f"..plots.{kind}", __package__),
+    )
+    save(plot.draw(lambda table: load_table(files[table]).to_pandas()), output)
 
 
 def save(figure: Any, outputs: Iterable[str]) -> None:

@@ -1,20 +1,20 @@
 """Compare a cell's estimates with θ*. This is the only stage that reads it."""
 
-import json
 import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import json as pa_json
 
 from ..analysis import metrics
 from ..dynamics.run import Run
 from ..estimators import agreement
-from ..pipeline import paths
-from ..pipeline.cells import Cell
-from ..pipeline.storage import load_arrays, save_table
-from .run_files import load_runs
+from ..store.cells import Cell
+from ..store.run_files import load_runs
+from ..store.storage import load_arrays, save_table
+from .estimate import Estimate
+from .origin import Origin
 
 _INTEGERS = ("call", "k", "d", "n", "seed", "samples", "chains", "steps", "batch_size", "step")
 _FLOATS = (
@@ -41,45 +41,39 @@ SCHEMA = pa.schema(
 Row = dict[str, Any]
 
 
-def main(spec: dict[str, Any], output: str) -> None:
-    cell = Cell.from_json(spec["cell"])
-    data = cell.data
-    estimates, _ = load_arrays(paths.cell_file(paths.ESTIMATES, cell))
-    truths = load_arrays(paths.cell_file(paths.TRUTH, cell))[0]["theta_star"]
-    common = {"model": data.model, "link": data.link, "noise": data.noise, "k": data.k, "d": data.d}
-    rows = []
-    for seed, theta_star, path in zip(cell.seeds, truths, paths.run_files(cell), strict=True):
+def main(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output: str) -> None:
+    arrays, parameters = load_arrays(estimates)
+    cell, truths = Cell.from_record(parameters["cell"]), load_arrays(truth)[0]["theta_star"]
+    model, rows = cell.model, []
+    for seed, theta_star, path in zip(cell.seeds, truths, runs, strict=True):
         facts = _facts(cell, path, theta_star)
-        for i in np.flatnonzero(estimates["seed"] == seed):
-            rung, call = int(estimates["rung"][i]), int(estimates["call"][i])
-            row: Row = common | {"seed": seed, "call": call, "n": data.sizes[rung]}
-            row |= {"samples": data.sizes[rung]} | facts[rung][call][estimates["checkpoint"][i]]
-            row["samples"] += int(estimates["held_out"][i])
-            row["estimator"] = str(estimates["estimator"][i])
-            overlap = metrics.overlap(estimates["direction"][i], theta_star, data.k)
+        for i in np.flatnonzero(arrays["seed"] == seed):
+            entry = Estimate(*(arrays[name][i] for name in Estimate._fields))
+            row: Row = {"model": model.name, "k": model.k, "d": model.d, **model.options}
+            row |= {"seed": seed, "call": entry.call, "n": model.sizes[entry.rung]}
+            row |= facts[entry.rung][entry.call][entry.checkpoint]
+            row |= {"samples": row["samples"] + int(entry.held_out), "estimator": entry.estimator}
+            overlap = metrics.overlap(entry.direction, theta_star, model.k)
             row |= {"overlap": overlap} if math.isfinite(overlap) else {"status": "diverged"}
             rows.append(row)
-    save_table(output, _as_table(rows), spec)
+    own = {name: [value] for name, value in model.options.items() if name not in SCHEMA.names}
+    table = pa.Table.from_pylist(rows, pa.unify_schemas([SCHEMA, pa.table(own).schema]))
+    save_table(output, table, origin.record(cell=cell.to_record()))
 
 
-def _as_table(rows: list[Row]) -> pa.Table:
-    """Convert by way of JSON: `Table.from_pylist` imports pandas, which would double the job."""
-    lines = "\n".join(map(json.dumps, rows)).encode()
-    layout = pa_json.ParseOptions(explicit_schema=SCHEMA, unexpected_field_behavior="ignore")
-    return pa_json.read_json(pa.BufferReader(lines), pa_json.ReadOptions(False), layout)
-
-
-def _facts(cell: Cell, path: str, theta_star: np.ndarray) -> list[list[list[Row]]]:
+def _facts(cell: Cell, path: Path, theta_star: np.ndarray) -> list[list[list[Row]]]:
     """Return the columns that no estimator changes, by rung, call and checkpoint."""
-    if cell.stage == "direct":
-        return [
-            [[{"status": "ok", "seconds": float(seconds), "final": True}] for seconds in rung]
-            for rung in load_arrays(path)[0]["seconds"]
-        ]
-    return [[_checkpoints(cell, run, seconds, theta_star)] for run, seconds in load_runs(path)]
+    if cell.dynamics:
+        rungs = zip(cell.model.sizes, load_runs(path), strict=True)
+        return [[_checkpoints(cell, n, run, seconds, theta_star)] for n, (run, seconds) in rungs]
+    return [
+        [[{"status": "ok", "seconds": seconds, "samples": n, "final": True}] for seconds in rung]
+        for n, rung in zip(cell.model.sizes, load_arrays(path)[0]["seconds"], strict=True)
+    ]
 
 
-def _checkpoints(cell: Cell, run: Run, seconds: float, theta_star: np.ndarray) -> list[Row]:
+def _checkpoints(cell: Cell, n: int, run: Run, seconds: float, theta_star: np.ndarray) -> list[Row]:
+    assert cell.dynamics
     settings = run.parameters
     whole_run = settings | {
         "steps": int(run.steps[-1]),
@@ -92,11 +86,10 @@ def _checkpoints(cell: Cell, run: Run, seconds: float, theta_star: np.ndarray) -
         row = whole_run | {"step": step, "final": step == whole_run["steps"]}
         if "dt" in settings:
             row["time"] = step * settings["dt"]
-        if ("sampling", "fresh") in cell.calls[0].options:
-            row["samples"] = step * settings["batch_size"]
+        row["samples"] = cell.dynamics.samples(n, step, cell.calls[0].arguments)
         if np.isfinite(second_moment).all():
             row["iterate_rms"] = metrics.iterate_rms(second_moment, theta_star)
         rows.append(row)
     if not run.diverged:
-        rows[-1]["agreement"] = agreement(run, k=cell.data.k)
+        rows[-1]["agreement"] = agreement(run, k=cell.model.k)
     return rows

@@ -1,7 +1,6 @@
 """Progress reports, and the side file from which a killed run resumes."""
 
 import logging
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..pipeline.errors import CacheError
-from ..pipeline.storage import load_arrays, save_arrays
+from ..errors import CacheError
+from ..store.storage import canonical_json, load_arrays, save_arrays
 
 Arrays = dict[str, Any]
-_REPORT_SECONDS = 15
+SAVE_SECONDS, _REPORT_SECONDS = 30, 15
 
 logger = logging.getLogger(__name__)
 
@@ -24,10 +23,10 @@ class Progress:
     The state is in a side file because Snakemake deletes a failed job's outputs.
     """
 
-    def __init__(self, spec: dict[str, Any], output: str, sizes: list[int]) -> None:
-        self._spec, self._output, self._sizes = spec, output, sizes
+    def __init__(self, record: object, output: str, sizes: list[int], save_seconds: float) -> None:
+        self._record, self._output, self._sizes = record, output, sizes
         self._side_file = Path(f"{output}.resume")
-        self._save_seconds = float(os.environ.get("LANGEVIN_AVERAGING_SAVE_SECONDS", 30))
+        self._save_seconds = save_seconds
         self._saved_at = self._reported_at = self._part_started = time.perf_counter()
         self._parts: list[Arrays] = []
         self._state: Arrays = {}
@@ -41,7 +40,7 @@ class Progress:
             if len(self._parts) < len(self._sizes):
                 self.record(0, dict)
         arrays = {name: np.stack([part[name] for part in self._parts]) for name in self._parts[0]}
-        save_arrays(self._output, {"n": np.array(self._sizes, float), **arrays}, self._spec)
+        save_arrays(self._output, {"n": np.array(self._sizes, float), **arrays}, self._record)
         self._side_file.unlink(missing_ok=True)
 
     def start_clock(self) -> None:
@@ -64,7 +63,7 @@ class Progress:
             current = state()
             parts = [*self._parts, current and current | {"seconds": self.seconds()}]
             flat = {f"{i}/{name}": part[name] for i, part in enumerate(parts) for name in part}
-            save_arrays(self._side_file, flat, {"spec": self._spec, "parts": len(self._parts)})
+            save_arrays(self._side_file, flat, {"spec": self._record, "parts": len(self._parts)})
             self._saved_at = time.perf_counter()
 
     def _load(self) -> None:
@@ -72,7 +71,9 @@ class Progress:
             flat, header = load_arrays(self._side_file)
         except (FileNotFoundError, CacheError):
             return
-        if header["spec"] != self._spec:  # other code or parameters wrote it
+        if canonical_json(header["spec"]) != canonical_json(
+            self._record
+        ):  # other code or parameters wrote it
             return
         parts: list[Arrays] = [{} for _ in range(header["parts"] + 1)]
         for key, array in flat.items():

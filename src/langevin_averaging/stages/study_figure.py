@@ -1,11 +1,12 @@
 """Draw the figure of one of the paper's claims."""
 
-from typing import Any
+from pathlib import Path
 
-from ..pipeline.storage import load_table
 from ..plots.claims import draw
+from ..store.storage import load_table
 from .figure import save
+from .origin import Origin
 
 
-def main(spec: dict[str, Any], *outputs: str) -> None:
-    save(draw(spec["study"], load_table(spec["file"]).to_pandas()), outputs)
+def main(origin: Origin, study: str, rows: Path, output: list[str]) -> None:
+    save(draw(study, load_table(rows).to_pandas()), output)

@@ -1,14 +1,17 @@
 """The report's front page: claims, exponents, run times, versions and the config."""
 
+import json
 import platform
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import yaml
 
-from ..pipeline import markup, paths
-from ..pipeline.storage import atomic, load_table
+from ..plots import markup
+from ..store.storage import atomic, load_table
+from .origin import Origin
 
 _PACKAGES = (
     "langevin-averaging",
@@ -37,23 +40,22 @@ _CLAIM_COLUMNS = ["claim", "setting", "regime", "test", "predicted", "measured",
 _EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
 
 
-def main(spec: dict[str, Any], output: str) -> None:
+def main(
+    origin: Origin, metrics: Path, exponents: Path, claims: list[Path], config: str, output: str
+) -> None:
     sections = {}
-    if spec["claims"]:
-        claims = load_table(paths.CLAIMS).to_pandas()
-        sections["Claims"] = _table(claims[["verdict", *_CLAIM_COLUMNS]])
-    exponents = load_table(paths.ALL_EXPONENTS).to_pandas()
-    if len(exponents):
+    for path in claims:
+        sections["Claims"] = _table(load_table(path).to_pandas()[["verdict", *_CLAIM_COLUMNS]])
+    if len(fits := load_table(exponents).to_pandas()):
         numbers = ["exponent", "low", "high", "theory", "d_min", "d_max", "censored_dimensions"]
-        shown = exponents[[*_EXPONENT_COLUMNS, *numbers]]
+        shown = fits[[*_EXPONENT_COLUMNS, *numbers]]
         sections["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
-    metrics = load_table(paths.ALL_METRICS).to_pandas()
-    if len(metrics):
-        sections["Runs and their times"] = _table(_run_times(metrics))
+    if len(rows := load_table(metrics).to_pandas()):
+        sections["Runs and their times"] = _table(_run_times(rows))
     versions = [("Python", platform.python_version()), *((p, version(p)) for p in _PACKAGES)]
     sections["Versions"] = markup.table(["package", "version"], versions)
     config = yaml.safe_dump(
-        spec["config"], sort_keys=False, default_flow_style=None, allow_unicode=True
+        json.loads(config), sort_keys=False, default_flow_style=None, allow_unicode=True
     )
     sections["Config"] = markup.code_block(config)
     parts = [f"{title}\n{'=' * len(title)}\n\n{body}" for title, body in sections.items()]

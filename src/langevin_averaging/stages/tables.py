@@ -1,38 +1,46 @@
 """Gather an experiment's cells under the names that it gives them."""
 
+import json
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
 from ..analysis.curves import CURVE
-from ..pipeline import grid, paths
-from ..pipeline.schema import Experiment
-from ..pipeline.storage import load_table, save_table
+from ..config import grid
+from ..config.schema import WithModelKeys
+from ..store.cells import Cell
+from ..store.storage import load_parameters, load_table, save_table
+from .origin import Origin
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
 _TEXT = ["link", "start", "sampling"]
 
 
-def main(spec: dict[str, Any], metrics_output: str, trajectories_output: str) -> None:
+def main(
+    origin: Origin, name: str, experiment: str, metrics: list[Path], output: list[str]
+) -> None:
+    record = origin.record(name=name, experiment=json.loads(experiment))
+    files = {Cell.from_record(load_parameters(path)["cell"]): path for path in metrics}
     load = lru_cache(maxsize=64)(lambda path: load_table(path).to_pandas())
     frames = []
-    for curve in grid.expand(Experiment.model_validate(spec["experiment"])):
-        rows = load(paths.cell_file(paths.METRICS, curve.cell))
+    for curve in grid.expand(WithModelKeys.model_validate(json.loads(experiment))):
+        rows = load(files[curve.cell])
         rows = rows[rows["call"] == curve.cell.calls.index(curve.call)]
         if curve.estimators:
             rows = rows[rows["estimator"].isin(curve.estimators)]
         labels = {"method": curve.method, "setting": curve.setting, "n_formula": curve.n_formula}
         # A user's parameters are in `setting` alone, where no name or type can clash.
         given = {} if curve.call.function else curve.call.arguments
-        options = {name: value for name, value in given.items() if value is not None}
-        frames.append(rows.assign(**options | labels, ladder=curve.cell.data.is_ladder))
-    table = pd.concat(frames, ignore_index=True).assign(experiment=spec["name"])
+        options = {key: value for key, value in given.items() if value is not None}
+        frames.append(rows.assign(**options | labels, ladder=curve.cell.model.is_ladder))
+    table = pd.concat(frames, ignore_index=True).assign(experiment=name)
     # Two entries of one method may overlap, say in their seeds.
     table = table.drop_duplicates([*CURVE, "d", "n", "seed", "step", "ladder"])
-    table = table.astype({name: "string" for name in _TEXT if name in table})
+    table = table.astype({key: "string" for key in _TEXT if key in table})
     table = table.astype({"step_too_large": "boolean"})
-    table = table[[*_FIRST, *(name for name in table if name not in [*_FIRST, "call"])]]
+    table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]
     final = table.pop("final")
-    save_table(metrics_output, table[final].drop(columns=["step", "time"]), spec)
-    save_table(trajectories_output, table, spec)
+    metrics_output, trajectories_output = output
+    save_table(metrics_output, table[final].drop(columns=["step", "time"]), record)
+    save_table(trajectories_output, table, record)

@@ -1,26 +1,31 @@
 """Thresholds and exponents of an experiment's ladders, beside the theory's exponents."""
 
+import math
+from pathlib import Path
 from typing import Any
 
+from ..analysis.curves import CURVE
 from ..analysis.thresholds import fit
-from ..baselines.labels import generative_exponent
-from ..links import get, hermite
-from ..pipeline import paths
-from ..pipeline.methods import theory_exponent
-from ..pipeline.storage import load_table, save_table
+from ..estimators import ESTIMATORS
+from ..method import METHODS
+from ..models.model import Model
+from ..store.storage import load_table, save_table
+from .origin import Origin
 
 
-def main(spec: dict[str, Any], thresholds_output: str, exponents_output: str) -> None:
-    metrics = load_table(paths.table(spec["name"], "metrics")).to_pandas()
-    thresholds, exponents = fit(metrics[metrics["ladder"]])
-    theory = [_theory(curve) for curve in exponents.itertuples()]
+def main(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
+    rows = load_table(metrics).to_pandas().query("ladder")
+    thresholds, exponents = fit(rows)
+    first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
+    theory = [_theory(row) for row in first_rows.to_dict("records")]
     exponents.insert(exponents.columns.get_loc("high") + 1, "theory", theory)
-    save_table(thresholds_output, thresholds, spec)
-    save_table(exponents_output, exponents, spec)
+    for path, table in zip(output, (thresholds, exponents), strict=True):
+        save_table(path, table, origin.record(name=name))
 
 
-def _theory(curve: Any) -> float:
-    order = int(curve.k)
-    if curve.method == "label_transform":
-        order = generative_exponent(hermite(order) if curve.link == "hermite" else get(curve.link))
-    return theory_exponent(curve.method, curve.estimator, order)
+def _theory(row: dict[str, Any]) -> float:
+    """Return the exponent that theory gives a curve, or NaN where it gives none."""
+    model, method = Model.from_record(row), METHODS.get(row["method"])
+    exponent = method.exponent(model) if method else math.nan
+    estimator = ESTIMATORS.get(row["estimator"])
+    return float(estimator.exponent(model.k, exponent) if estimator else exponent)

@@ -1,11 +1,12 @@
 """θ* for each seed, in a file that only the metrics stage reads."""
 
-from typing import Any
-
-from ..pipeline.storage import save_arrays
 from ..sphere import hidden_direction
+from ..store.paths import parse_seeds
+from ..store.storage import save_arrays
+from .origin import Origin
 
 
-def main(spec: dict[str, Any], output: str) -> None:
-    directions = [hidden_direction(spec["d"], seed) for seed in spec["seeds"]]
-    save_arrays(output, {"seed": spec["seeds"], "theta_star": directions}, spec)
+def main(origin: Origin, d: int, seeds: list[str], output: str) -> None:
+    listed = parse_seeds(seeds)
+    arrays = {"seed": listed, "theta_star": [hidden_direction(d, seed) for seed in listed]}
+    save_arrays(output, arrays, origin.record(d=d, seeds=listed))

@@ -1,0 +1,66 @@
+"""Approximate message passing for tensor PCA (Montanari and Richard 2014)."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import checks, sphere
+from ..cost import Cost
+from ..method import Method, Options
+from ..models.model import Model
+from ..models.problem import require
+from ..models.tensor_pca import TensorPCA
+from ..streams import stream
+from ..theory import bounds
+from ..threads import one_thread
+from .power_iteration import ITERATIONS, contraction_cost
+
+
+@one_thread()
+def amp(
+    problem: TensorPCA,
+    *,
+    n: float | None = None,
+    iterations: int = 100,
+    start: Any = None,
+    seed: int = 0,
+) -> np.ndarray:
+    """Run power iteration with the Onsager correction, from `start` or a uniform point.
+
+    `n` is the noise entries' inverse variance. By default it is estimated from the tensor.
+    """
+    require(problem, TensorPCA, "amp")
+    d, k = problem.d, problem.k
+    if n is None:
+        # The spike adds 1 to the squared norm, and the noise d^k/n.
+        variance = max(np.sum(problem.tensor**2, dtype=np.float64) - 1, 0) / d**k
+    else:
+        variance = 1 / checks.positive("n", n)
+    if start is None:
+        start = sphere.uniform(stream(seed, "method", d), d)
+    u = checks.direction("start", start, d)
+    memory = np.zeros(d)
+    for _ in range(checks.whole("iterations", iterations)):
+        v = problem.contract(u) - memory
+        length = np.linalg.norm(v)
+        if length == 0:
+            raise ValueError("the data give no direction: the tensor maps an iterate to zero")
+        before, u = u, v / length
+        onsager = (k - 1) * d * variance / k * (u @ before) ** max(k - 2, 0)
+        memory = onsager * before / length
+    return u
+
+
+class Amp(Method):
+    name = "amp"
+    function = staticmethod(amp)
+    summary = "approximate message passing"
+    label = "AMP"
+    keys = (ITERATIONS,)
+    problem = TensorPCA
+
+    def exponent(self, model: Model) -> float:
+        return bounds.local_exponent(model.k)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        return contraction_cost(model, n, options["iterations"])

@@ -1,0 +1,34 @@
+"""Power iteration from the partial trace (Anandkumar et al. 2017)."""
+
+import numpy as np
+
+from ..cost import Cost
+from ..method import Method, Options
+from ..models.model import Model
+from ..models.problem import require
+from ..models.tensor_pca import TensorPCA
+from ..theory import bounds
+from ..threads import one_thread
+from .partial_trace import partial_trace
+from .power_iteration import ITERATIONS, contraction_cost, iterate
+
+
+@one_thread()
+def homotopy(problem: TensorPCA, *, iterations: int = 100) -> np.ndarray:
+    """Run power iteration from the partial trace."""
+    require(problem, TensorPCA, "homotopy")
+    return iterate(problem, partial_trace(problem), iterations)
+
+
+class Homotopy(Method):
+    name = "homotopy"
+    function = staticmethod(homotopy)
+    summary = "power iteration from the partial trace"
+    keys = (ITERATIONS,)
+    problem = TensorPCA
+
+    def exponent(self, model: Model) -> float:
+        return bounds.optimal_exponent(model.k)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        return contraction_cost(model, n, options["iterations"])

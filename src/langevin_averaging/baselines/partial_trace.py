@@ -1,0 +1,36 @@
+"""Partial trace: contract the order-k statistic down to a vector or a matrix."""
+
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from .. import sphere
+from ..method import Method
+from ..models.model import Model
+from ..models.problem import order, require
+from ..theory import bounds, parity
+from ..threads import one_thread
+
+
+@runtime_checkable
+class Traceable(Protocol):
+    def traced(self, order: int) -> np.ndarray:
+        """Return the order-k statistic, traced down to `order` axes."""
+
+
+@one_thread()
+def partial_trace(problem: Traceable) -> np.ndarray:
+    """Return the traced vector's direction (odd k) or the traced matrix's top eigenvector."""
+    require(problem, Traceable, "partial_trace")
+    k = order(problem, "for its parity")
+    return sphere.leading_direction(problem.traced(parity.moment_order(k)))
+
+
+class PartialTrace(Method):
+    name = "partial_trace"
+    function = staticmethod(partial_trace)
+    summary = "the traced tensor or Hermite moment"
+    problem = Traceable
+
+    def exponent(self, model: Model) -> float:
+        return bounds.averaging_exponent(model.k)

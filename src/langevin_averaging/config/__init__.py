@@ -1,0 +1,1 @@
+"""From a config file to cells: reading, schema and grid."""

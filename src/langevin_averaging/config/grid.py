@@ -1,0 +1,165 @@
+"""Multiply an experiment's lists into cells."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, product
+from typing import Any
+
+from ..analysis.curves import CASE
+from ..errors import KeyedError
+from ..estimators import ESTIMATORS
+from ..keys import POSITIVE, Key
+from ..links.link import MAX_DEGREE
+from ..method import METHODS
+from ..models.model import Model
+from ..store.cells import OWN, Call, Cell
+from .options import DIMENSION, OWN_VALUES, Ladder, Options, OwnOptions
+from .schema import Experiment, within
+
+_MOST_RUNGS = 1000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """How an experiment names one call of a cell in its tables."""
+
+    cell: Cell
+    call: Call
+    method: str
+    setting: str
+    n_formula: str
+    estimators: tuple[str, ...] | None
+
+
+def count_runs(experiment: Experiment) -> int:
+    """Bound the number of runs from above, without listing them."""
+    total = 0
+    for name, entries in experiment.methods.items():
+        for entry in entries:
+            sizes = entry.n or experiment.n
+            lists = [
+                list(_cases(experiment, entry)),
+                entry.d or experiment.d,
+                [sizes] if isinstance(sizes, Ladder) else sizes,
+                entry.seeds or experiment.seeds,
+                *_choices(name, entry).values(),
+            ]
+            total += math.prod(map(len, lists))
+    return total
+
+
+def expand(experiment: Experiment) -> list[Curve]:
+    """List every call of every cell. Cheap methods on the same data and seeds share a cell."""
+    found: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+    shared: dict[tuple[Model, tuple[int, ...]], set[Call]] = defaultdict(set)
+    for name, entries in experiment.methods.items():
+        for entry in entries:
+            seeds = tuple(entry.seeds or experiment.seeds)
+            chosen = getattr(entry, "estimators", None)
+            with within(f"methods.{name}"):
+                if not list(_cases(experiment, entry)):
+                    raise KeyedError("k", "none of these orders is in the experiment")
+            for model, n_formula, model_setting in _data_sets(experiment, name, entry):
+                for call, setting in _calls(name, entry, model):
+                    labels = (name, ", ".join(setting + model_setting) or "default", n_formula)
+                    # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
+                    # but formulas that meet at one d are still two curves.
+                    key = (model, call, seeds, *labels[:2])
+                    found.setdefault(key, (*labels, chosen and tuple(chosen)))
+                    if name in METHODS and METHODS[name].shares_job:
+                        shared[model, seeds].add(call)
+    curves = []
+    for (model, call, seeds, *_), described in found.items():
+        together = shared.get((model, seeds), set())
+        calls = tuple(sorted(together, key=repr)) if call in together else (call,)
+        curves.append(Curve(Cell(model, calls, seeds), call, *described))
+    return curves
+
+
+def _cases(
+    experiment: Experiment, entry: Options
+) -> Iterator[tuple[type[Model], dict[str, str], int]]:
+    """Return each model, the texts of its own keys, and k. Those of one panel come together."""
+    panels = defaultdict(list)
+    for kind, texts in experiment.variants():
+        fixed = kind.fixed_order(texts)
+        for k in [fixed] if fixed else [int(float(k)) for k in experiment.k or []]:
+            if k > MAX_DEGREE:
+                raise KeyedError("k", f"{k} is above the greatest, {MAX_DEGREE}")
+            if entry.k is None or str(k) in entry.k:
+                panels[kind, k, *map(texts.get, CASE)].append((kind, texts, k))
+    return chain.from_iterable(panels.values())
+
+
+def _data_sets(
+    experiment: Experiment, name: str, entry: Options
+) -> Iterator[tuple[Model, str, list[str]]]:
+    """Yield each data set, its formula for n, and what tells its curve from the others."""
+
+    def place(size: str) -> str:
+        return f"methods.{name}.{size}" if getattr(entry, size) else size
+
+    sizes, least = entry.n or experiment.n, METHODS[name].least_samples if name in METHODS else 1
+    for (kind, texts, k), d_text in product(_cases(experiment, entry), entry.d or experiment.d):
+        with within(place("d")):
+            d = int(DIMENSION.resolve(d_text, k=k))
+        options: dict[str, Any] = {}
+        for key in kind.keys:
+            with within(key.name):
+                options[key.name] = key.values.resolve(texts[key.name], d=d, k=k)
+        varied = [key for key in texts if len(getattr(experiment, key)) > 1 and key not in CASE]
+        for size in [sizes] if isinstance(sizes, Ladder) else sizes:
+            with within(place("n")):
+                (low, high, points), formula = _resolve_size(size, d, k)
+                if low < least:
+                    raise ValueError(f"{name} needs at least {least} samples")
+            model = kind(k=k, d=d, low=low, high=high, points=points, **options)
+            yield model, formula, [f"{key}={texts[key]}" for key in varied]
+
+
+def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, int], str]:
+    def count(text: str) -> int:
+        n = round(float(POSITIVE.resolve(text, d=d, k=k)))
+        if n < 1:
+            raise ValueError(f"{text} rounds to no samples at d = {d}, k = {k}")
+        return n
+
+    if not isinstance(size, Ladder):
+        return (count(size), count(size), 1), size
+    low, high = count(size.low), count(size.high)
+    if low >= high:
+        raise ValueError(f"at d = {d}, k = {k} 'from' is {low}, which is not below 'to', {high}")
+    if size.points > _MOST_RUNGS:
+        raise KeyedError("points", f"a ladder has at most {_MOST_RUNGS} rungs")
+    return (low, high, size.points), f"{size.low} to {size.high}"
+
+
+def _choices(name: str, entry: Options) -> dict[Key, list[str]]:
+    """Return each of a method's own keys, with the texts that an entry lists for it."""
+    if isinstance(entry, OwnOptions):
+        keys = {key: Key(key, OWN_VALUES, "", always_named=True) for key in entry.parameters()}
+        return {keys[key]: texts for key, texts in entry.parameters().items()}
+    return {key: getattr(entry, key.name) for key in METHODS[name].keys}
+
+
+def _calls(name: str, entry: Options, model: Model) -> Iterator[tuple[Call, list[str]]]:
+    choices = _choices(name, entry)
+    for texts in product(*choices.values()):
+        options, setting = {}, []
+        for key, text in zip(choices, texts, strict=True):
+            with within(f"methods.{name}.{key.name}"):
+                options[key.name] = key.values.resolve(text, d=model.d, k=model.k)
+            if key.always_named or text != str(METHODS[name].default(key)):
+                setting.append(f"{key.name}={text}")
+        if isinstance(entry, OwnOptions):
+            yield Call(OWN, tuple(options.items()), entry.function), setting
+            continue
+        with within(f"methods.{name}"):
+            call = Call(name, tuple(METHODS[name].settle(options).items()))
+            for chosen in getattr(entry, "estimators", None) or ():
+                if ESTIMATORS[chosen].needs_held_out and not model.held_out_size(model.low):
+                    cause = f"{chosen} needs held-out data, and {model.name} has none"
+                    raise KeyedError("estimators", cause)
+        yield call, setting

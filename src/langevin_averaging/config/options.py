@@ -1,0 +1,136 @@
+"""The schema of each method's entry in the config, and of the sizes that an entry may override."""
+
+import keyword
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    model_validator,
+)
+
+from .. import estimators
+from ..errors import KeyedError
+from ..keys import POSITIVE, Key, Value, Values, as_list
+from ..method import METHODS, Dynamics
+from .section import Checked, Section, field_of, number
+
+ORDER = Values("whole", variables="")
+DIMENSION = Values("whole", variables="k", least=2)
+MOST_SEEDS = 10**6
+
+
+class Ladder(Section):
+    """Geometric rungs of n, with both ends, on prefixes of one data set."""
+
+    low: Annotated[str, BeforeValidator(POSITIVE.text)] = Field(
+        alias="from", description="the least n"
+    )
+    high: Annotated[str, BeforeValidator(POSITIVE.text)] = Field(
+        alias="to", description="the greatest n"
+    )
+    points: Annotated[int, number("whole", least=2)] = Field(8, description="the number of rungs")
+
+
+class _Sizes(Values):
+    def texts(self, value: Any) -> Any:
+        return Ladder.model_validate(value) if isinstance(value, Mapping) else super().texts(value)
+
+
+def _seeds(value: Any) -> list[int]:
+    if isinstance(value, list | tuple):
+        seeds = Values("whole", variables="", least=0).texts(value)
+        if any(float(seed) >= 10**12 for seed in seeds):
+            raise ValueError("a seed has at most 12 digits")
+        return sorted(int(seed) for seed in seeds)
+    count = float(ORDER.text(value))
+    if count > MOST_SEEDS:
+        raise ValueError(f"a plain number counts seeds; for the one seed {value}, write [{value}]")
+    return list(range(int(count)))
+
+
+Sizes = Annotated[list[str] | Ladder, Checked(_Sizes("positive"))]
+Seeds = Annotated[list[int], BeforeValidator(_seeds)]
+
+
+class Options(Section):
+    """Keys that every method takes. They replace the experiment's own for this entry alone."""
+
+    k: Annotated[list[str] | None, Checked(ORDER)] = Field(
+        None, description="the orders to run; others are skipped"
+    )
+    d: Annotated[list[str] | None, Checked(DIMENSION)] = Field(None, description="the dimensions")
+    n: Annotated[list[str] | Ladder | None, Checked(_Sizes("positive"))] = Field(
+        None, description="the sample sizes"
+    )
+    seeds: Seeds | None = Field(None, description="the seeds")
+
+
+@cache
+def options_of(name: str) -> type[Options]:
+    """Return the schema of a built-in method's entry, from its description."""
+    method = METHODS[name]
+    fields: dict[str, Any] = {key.name: field_of(key, method.default(key)) for key in method.keys}
+    if isinstance(method, Dynamics):
+        names = Values("word", estimators.applicable(method.has_drift))
+        key = Key("estimators", names, "those to tabulate and draw; by default the tables hold all")
+        fields[key.name] = field_of(key, None)
+    return create_model(name, __base__=Options, **fields)
+
+
+def _function_name(text: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w*(\.\w+)*:\w+", text.strip()):
+        raise ValueError(f"{text!r} is not of the form module:function")
+    return text.strip()
+
+
+class OwnOptions(Options):
+    """A user's method. Other keys are passed to it: numbers and formulas, or else as text."""
+
+    model_config = ConfigDict(extra="allow")
+    function: Annotated[str, AfterValidator(_function_name)] = Field(
+        description="`module:function`, importable or beside the config"
+    )
+
+    @model_validator(mode="after")
+    def _check_parameters(self) -> "OwnOptions":
+        self.parameters()
+        return self
+
+    def parameters(self) -> dict[str, list[str]]:
+        result: dict[str, list[str]] = {}
+        for name, value in sorted((self.model_extra or {}).items()):
+            try:
+                if not name.isidentifier() or keyword.iskeyword(name):
+                    raise ValueError("this cannot be the name of a Python argument")
+                result[name] = OWN_VALUES.texts(as_list(value))
+            except ValueError as error:
+                raise KeyedError(name, str(error)) from None
+        return result
+
+
+class _OwnValues(Values):
+    """Whole numbers arrive as int, true and false as bool, and what is no formula as text."""
+
+    def text(self, value: Any) -> str:
+        if value is None or isinstance(value, Mapping | list):
+            raise ValueError("expected a number, a formula or a word")
+        try:
+            return super().text(value)
+        except ValueError:
+            return "'" + str(value).removeprefix("'").removesuffix("'") + "'"
+
+    def resolve(self, text: str, **variables: int) -> Value:
+        if text.startswith("'"):
+            return {"true": True, "false": False}.get(text[1:-1].lower(), text[1:-1])
+        value = float(super().resolve(text, **variables))
+        return int(value) if value.is_integer() else value
+
+
+OWN_VALUES = _OwnValues("any")

@@ -1,0 +1,79 @@
+"""Find a user's own method."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..checks import suggestion
+from ..method import METHODS, Method, Options, Supply
+from ..store.cells import Call
+
+
+def search_in(folders: Iterable[Path]) -> None:
+    """Let users' modules be imported from these folders, after all installed ones."""
+    sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
+
+
+def load(name: str) -> Callable[..., Any]:
+    """Import 'module:function'."""
+    module_name, function_name = name.split(":")
+    # Python's bytecode cache can miss an edit made within a second of the last import.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        module = import_module(module_name)
+    except Exception as error:
+        raise ValueError(
+            f"cannot import {module_name} ({type(error).__name__}: {error}); "
+            "it must be installed, beside the config, or in the working folder"
+        ) from error
+    finally:
+        sys.dont_write_bytecode = before
+    function = getattr(module, function_name, None)
+    if not callable(function):
+        functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]
+        raise ValueError(
+            f"{module_name} has no function {function_name}; {suggestion(function_name, functions)}"
+        )
+    return function
+
+
+class OwnMethod(Method):
+    """A user's function. It gets the problem first, and the seed if it has such a parameter."""
+
+    shares_job = False
+
+    def __init__(self, name: str) -> None:
+        self.name, self.function = name, load(name)
+
+    def needs_data(self, options: Options) -> bool:
+        return True
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        return partial(
+            self.function, supply.problems(supply.n), **self._seed(supply.seed), **options
+        )
+
+    def check(self, options: Options) -> None:
+        """Refuse a function that cannot take these options."""
+        signature = inspect.signature(self.function)
+        try:
+            signature.bind("problem", **self._seed(0), **options)
+        except TypeError as error:
+            raise ValueError(f"{self.name}{signature} cannot be called: {error}") from None
+
+    def _seed(self, seed: int) -> dict[str, int]:
+        return {"seed": seed} if "seed" in inspect.signature(self.function).parameters else {}
+
+
+def method_of(call: Call) -> Method:
+    return OwnMethod(call.function) if call.function else METHODS[call.method]
+
+
+def source_files(name: str) -> list[Path]:
+    load(name)
+    file = getattr(sys.modules[name.split(":")[0]], "__file__", None) or ""
+    return [Path(file).resolve()] if file.endswith(".py") else []

@@ -1,0 +1,226 @@
+"""The config's schema: the one source of validation, defaults and the reference in the docs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, ValidationError, create_model, model_validator
+
+from ..checks import suggestion
+from ..claims import STUDIES
+from ..errors import ConfigError, KeyedError
+from ..keys import Values, as_list, match, plain
+from ..method import METHODS
+from ..models.model import MODELS, Model
+from ..plots.captions import KINDS
+from . import reading
+from .options import DIMENSION, ORDER, Options, OwnOptions, Seeds, Sizes, options_of
+from .section import Checked, Section, field_of, number, safe_name
+
+FIGURES = tuple(KINDS)
+
+
+@contextmanager
+def within(key: str) -> Iterator[None]:
+    """Report any mistake found inside as one in `key`."""
+    try:
+        yield
+    except ValidationError as error:
+        path, cause = _first_mistake(error)
+        raise KeyedError(".".join([key, *path]), cause) from None
+    except KeyedError as error:
+        raise KeyedError(f"{key}.{error.key}", str(error)) from None
+    except ValueError as error:
+        raise KeyedError(key, str(error)) from None
+
+
+def _first_mistake(error: ValidationError) -> tuple[list[str], str]:
+    mistake = error.errors()[0]
+    path, inner = [str(part) for part in mistake["loc"]], mistake.get("ctx", {}).get("error")
+    if isinstance(inner, KeyedError):
+        path.append(inner.key)
+    if mistake["type"] == "missing":
+        return path, "this key is required"
+    return path, str(inner) if inner else mistake["msg"].lower()
+
+
+def _methods(value: Any) -> dict[str, list[Options]]:
+    pairs: list[tuple[Any, Any]] = []
+    for item in as_list(value):
+        pairs += item.items() if isinstance(item, Mapping) else [(item, None)]
+    if not pairs or value is None:
+        raise ValueError(f"give at least one method; choose from {', '.join(METHODS)}")
+    methods: dict[str, list[Options]] = {}
+    for key, entries in pairs:
+        name = plain(key) if plain(key) in METHODS else str(key)
+        if name in methods and isinstance(value, Mapping):
+            raise KeyedError(str(key), "this key is repeated; give one method a list of entries")
+        with within(str(key)):
+            entries = as_list(entries)
+            if name not in METHODS and not all(map(_names_function, entries)):
+                raise ValueError(
+                    f"unknown method; {suggestion(name, METHODS)} "
+                    "(your own method needs 'function: module:name')"
+                )
+            schema = options_of(name) if name in METHODS else OwnOptions
+            checked = [schema.model_validate(entry or {}) for entry in entries]
+        methods.setdefault(safe_name(name), []).extend(checked)
+    return methods
+
+
+def _names_function(entry: Any) -> bool:
+    return isinstance(entry, Mapping) and "function" in map(plain, entry)
+
+
+class Experiment(Section):
+    """A grid of runs, with its tables and its figure. Lists multiply into the grid."""
+
+    model: Annotated[list[str], Checked(Values("word", tuple(MODELS)))] = Field(
+        description="the planted model"
+    )
+    k: Annotated[list[str] | None, Checked(ORDER)] = Field(
+        None, description="the tensor's order, or that of the Hermite link"
+    )
+    d: Annotated[list[str], Checked(DIMENSION)] = Field(
+        description="the dimension; a formula may use k"
+    )
+    n: Sizes = Field(description="the sample size, rounded to a whole number, or a ladder")
+    seeds: Seeds = Field([0], description="a count (3 means seeds 0, 1 and 2), or a list of seeds")
+    methods: Annotated[dict[str, list[Any]], BeforeValidator(_methods)] = Field(
+        description="method names, each with its keys, or with a list of such entries"
+    )
+    figure: Annotated[str | None, BeforeValidator(lambda word: match(word, FIGURES))] = Field(
+        None,
+        description=f"{', '.join(f'`{kind}`' for kind in FIGURES)}. By default `scaling` for a "
+        "ladder, `trajectories` for SGD at one d, and `grid` otherwise",
+    )
+    caption: str = Field("", description="plain text for the report")
+
+    def variants(self) -> Iterator[tuple[type[Model], dict[str, str]]]:
+        """Yield each model, with each choice of texts for its own keys."""
+        for kind in (MODELS[name] for name in self.model):
+            names = [key.name for key in kind.keys]
+            for texts in product(*(getattr(self, name) for name in names)):
+                yield kind, dict(zip(names, texts, strict=True))
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        taken = {key.name for name in self.model for key in MODELS[name].keys}
+        for key in sorted(self.model_fields_set - taken - Experiment.model_fields.keys()):
+            raise KeyedError(key, f"{' or '.join(self.model)} takes no {key}")
+        fixed = [(kind, texts, kind.fixed_order(texts)) for kind, texts in self.variants()]
+        if free := [kind.name for kind, _, order in fixed if order is None]:
+            if self.k is None:
+                raise KeyedError("k", f"this key is required: nothing here fixes it for {free[0]}")
+        elif self.k is not None:
+            for _, texts, order in fixed:
+                if self.k != [str(order)]:
+                    given = ", ".join(f"{name}: {text}" for name, text in texts.items())
+                    raise KeyedError("k", f"the model ({given}) fixes k = {order}; leave k out")
+        for name in self.methods.keys() & METHODS.keys():
+            for model in set(self.model) - set(models := METHODS[name].models()):
+                cause = f"applies to {' and '.join(models)} only, not to {model}"
+                raise KeyedError(f"methods.{name}", cause)
+        return self
+
+
+# Every model's own keys are keys of an experiment.
+_MODEL_KEYS: dict[str, Any] = {
+    key.name: field_of(replace(key, description=f"{key.description}. For `{name}`"), key.default)
+    for name, kind in MODELS.items()
+    for key in kind.keys
+}
+WithModelKeys = create_model("Experiment", __base__=Experiment, **_MODEL_KEYS)
+
+
+class Claims(Section):
+    """Tests of the paper's claims. `claims: {}` runs them all."""
+
+    studies: Annotated[list[str], Checked(Values("word", tuple(STUDIES)))] = Field(
+        list(STUDIES), description="the studies to run"
+    )
+    seed: Annotated[int, number("whole", least=0)] = Field(0, description="the seed of them all")
+    effort: Annotated[float, number("positive")] = Field(
+        1, description="a factor on the simulation work; more of it narrows the errors"
+    )
+    prefix: Annotated[str, BeforeValidator(safe_name)] = Field(
+        "claim", description="the figures are named `<prefix>_<study>`"
+    )
+
+
+class Limits(Section):
+    """A config past one of these is refused before any job starts."""
+
+    jobs: Annotated[int, number("whole")] = Field(500_000, description="runs in the whole grid")
+    memory_gb: Annotated[float, number("positive")] = Field(256, description="of one job")
+    hours: Annotated[float, number("positive")] = Field(1000, description="of one job")
+    disk_gb: Annotated[float, number("positive")] = Field(2000, description="of all results")
+
+
+class Storage(Section):
+    """What is kept on disk."""
+
+    data_mb: Annotated[float, number("non-negative")] = Field(
+        16, description="a larger data set is stored as a recipe, and drawn again by each job"
+    )
+    save_seconds: Annotated[float, number("non-negative")] = Field(
+        30, description="how often a long run saves the state that it can resume from"
+    )
+
+
+def _experiments(value: Any) -> dict[str, Experiment]:
+    if not isinstance(value, Mapping):
+        raise ValueError("expected experiment names, each with its keys")
+    experiments: dict[str, Experiment] = {}
+    for key, content in value.items():
+        name = safe_name(key)
+        if name.lower() in map(str.lower, experiments):
+            raise KeyedError(name, "this name is repeated, in another letter case")
+        with within(name):
+            experiments[name] = WithModelKeys.model_validate(content or {})
+    return experiments
+
+
+class Config(Section):
+    """The top level."""
+
+    experiments: Annotated[dict[str, Experiment], BeforeValidator(_experiments)] = Field(
+        {}, description="experiments by name; the name is that of the tables and the figure"
+    )
+    claims: Annotated[Claims | None, BeforeValidator(lambda value: value or {})] = Field(
+        None, description="test the paper's claims"
+    )
+    limits: Limits = Field(
+        Limits.model_validate({}), description="guards against a slip of the keyboard"
+    )
+    storage: Storage = Field(Storage.model_validate({}), description="what is kept on disk")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "Config":
+        if not self.experiments and self.claims is None:
+            raise KeyedError("experiments", "give at least one experiment")
+        if self.claims is not None:
+            taken = {f"{self.claims.prefix}_{study}" for study in self.claims.studies}
+            for name in taken & set(self.experiments):
+                raise KeyedError(f"experiments.{name}", "a claim's figure has this name")
+        return self
+
+
+def validate(content: Mapping[str, Any]) -> Config:
+    """Return the checked config, or raise a ConfigError that names the key and the cause."""
+    try:
+        return Config.model_validate(content)
+    except ValidationError as error:
+        path, cause = _first_mistake(error)
+        raise ConfigError(f"{'.'.join(path)}: {cause}") from None
+
+
+def load(paths: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read and check config files. Later files, and then `overrides`, are laid over earlier."""
+    content: dict[str, Any] = {}
+    for path in paths:
+        content = reading.merge(content, reading.read(Path(path)))
+    return validate(reading.merge(content, overrides or {}))

@@ -1,0 +1,180 @@
+"""The one driver of every dynamics. It owns the checkpoints, the averages and resuming."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from .run import Run
+
+State = dict[str, np.ndarray]
+
+
+class Journal(Protocol):
+    """Where a long run reports progress and leaves its state. The workflow supplies one."""
+
+    def restore(self) -> State | None:
+        """Return the last state kept, if there is one."""
+
+    def record(self, fraction: float, state: Callable[[], State]) -> None:
+        """Note how far the run is, and keep `state()` if it is time to."""
+
+
+class Sums(NamedTuple):
+    """Running sums over the steps. Kernels add to the same arrays.
+
+    Attributes:
+        theta, drift: (d, chains) those of θ and of b.
+        moments: (3d, d) those of θθᵀ, sign·θθᵀ and bθᵀ, also summed over the chains.
+        signs: (chains,) two groups. The plain sum plus or minus the signed is twice one group's.
+    """
+
+    theta: np.ndarray
+    drift: np.ndarray
+    moments: np.ndarray
+    signs: np.ndarray
+
+    @classmethod
+    def zeros(cls, chains: int, d: int) -> Self:
+        signs = np.where(np.arange(chains) < chains / 2, 1, -1).astype(np.float32)
+        return cls(np.zeros((d, chains)), np.zeros((d, chains)), np.zeros((3 * d, d)), signs)
+
+    def add(self, theta: np.ndarray, b: np.ndarray | None = None) -> None:
+        """Add one step's points (chains, d), and the drift at them if there is one."""
+        left = np.hstack([theta, self.signs[:, None] * theta, *([] if b is None else [b])])
+        self.moments[: left.shape[1]] += left.T @ theta
+        self.theta[:] += theta.T
+        if b is not None:
+            self.drift[:] += b.T
+
+
+class Process(ABC):
+    """The moving part of a dynamics.
+
+    Attributes:
+        theta: (chains, d) the current iterates, changed in place.
+        has_drift: whether it adds b to the sums.
+    """
+
+    theta: np.ndarray
+    has_drift = False
+
+    @abstractmethod
+    def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
+        """Take at most `limit` steps after `done`, a moment's worth, and say how many.
+
+        The count may depend on the parameters alone, so that a resumed run pauses as an
+        undisturbed one does, and repeats it bit for bit.
+        """
+
+    def state(self) -> State:
+        """Return every array that the steps change."""
+        return {"theta": self.theta}
+
+    def diverged(self) -> bool:
+        return not np.all(np.abs(np.sum(self.theta**2, axis=1) - 1) < 0.01)
+
+    def should_stop(self, done: int) -> bool:
+        """Tell whether going on is pointless."""
+        return self.diverged()
+
+
+def checkpoint_count(d: int) -> int:
+    """Return how many checkpoints a run keeps. Each holds d² numbers, so large d gets fewer."""
+    return min(max(2**22 // d**2, 4), 48)
+
+
+class Simulation:
+    """A process on its way through `steps` steps, with checkpoints evenly spaced in log time."""
+
+    def __init__(self, process: Process, steps: int, rng: np.random.Generator) -> None:
+        self.process, self.steps, self.rng, self.done = process, steps, rng, 0
+        chains, d = process.theta.shape
+        self.sums = Sums.zeros(chains, d)
+        marks = np.rint(np.geomspace(1, steps, checkpoint_count(d))).astype(np.int64)
+        self.checkpoints = np.unique([*marks[:-1], max(steps // 2, 1), steps])
+        self.history = {
+            name: np.full((len(self.checkpoints), *value.shape), np.nan)
+            for name, value in self.observe().items()
+        }
+
+    def advance(self, steps: int) -> None:
+        """Take so many steps, with no checkpoint: for a caller that watches the process itself."""
+        end = self.done + steps
+        while self.done < end:
+            self.done += self.process.advance(self.rng, self.sums, self.done, end - self.done)
+
+    def complete(self, journal: Journal | None = None, saved: State | None = None) -> None:
+        """Run to the end, or until the process asks to stop, from the start or from `saved`."""
+        if saved:
+            self._resume(saved)
+        while self.done < self.steps:
+            index = int(np.searchsorted(self.checkpoints, self.done, side="right"))
+            limit = int(self.checkpoints[index]) - self.done
+            with np.errstate(all="ignore"):  # a diverged run is reported, not warned about
+                self.done += self.process.advance(self.rng, self.sums, self.done, limit)
+                if self.process.should_stop(self.done):
+                    return
+            if self.done == self.checkpoints[index]:
+                for name, value in self.observe().items():
+                    self.history[name][index] = value
+            if journal is not None:
+                journal.record(self.done / self.steps, self._snapshot)
+
+    def observe(self) -> State:
+        """Return the iterates and the pooled sums, each under the name of its field in a `Run`."""
+        second, _, cross = np.split(self.sums.moments, 3)
+        seen = {
+            "iterates": self.process.theta,
+            "means": self.sums.theta.sum(axis=1),
+            "second_moments": (second + second.T) / 2,
+        }
+        if self.process.has_drift:
+            seen |= {"drift_means": self.sums.drift.sum(axis=1), "drift_moments": cross + cross.T}
+        return seen
+
+    def result(self, parameters: dict[str, Any]) -> Run:
+        chains = len(self.process.theta)
+        fields = {
+            name: sums if name == "iterates" else (sums.T / (chains * self.checkpoints)).T
+            for name, sums in self.history.items()
+        }
+        # A contrast is half the difference between two groups of chains, or two halves in time.
+        chain_means = self.sums.theta.T / self.steps
+        if chains > 1:
+            first = self.sums.signs @ chain_means / chains
+            second = np.split(self.sums.moments, 3)[1] / (chains * self.steps)
+        else:
+            half = np.searchsorted(self.checkpoints, self.steps // 2)
+            first, second = (fields[n][half] - fields[n][-1] for n in ("means", "second_moments"))
+        diagnostics = {
+            "chain_means": chain_means,
+            "mean_contrast": first,
+            "second_contrast": second,
+        }
+        diverged = self.process.diverged()
+        return Run(
+            parameters, self.checkpoints, **fields, diverged=diverged, diagnostics=diagnostics
+        )
+
+    def _arrays(self) -> State:
+        sums = {f"sum_{name}": array for name, array in self.sums._asdict().items()}
+        history = {f"history_{name}": array for name, array in self.history.items()}
+        return self.process.state() | sums | history
+
+    def _snapshot(self) -> State:
+        generator: Any = self.rng.bit_generator.state
+        spare = np.array([generator["has_uint32"], generator["uinteger"]], np.uint64)
+        rng = np.concatenate([generator["state"]["state"], spare])
+        counts = {"step": np.array(self.done), "steps": np.array(self.steps)}
+        return self._arrays() | counts | {"rng": rng}
+
+    def _resume(self, saved: State) -> None:
+        self.done = int(saved["step"])
+        for name, array in self._arrays().items():
+            array[...] = saved[name]
+        generator: Any = self.rng.bit_generator.state
+        generator["state"]["state"] = saved["rng"][:-2]
+        generator["has_uint32"], generator["uinteger"] = map(int, saved["rng"][-2:])
+        self.rng.bit_generator.state = generator

@@ -1,0 +1,21 @@
+"""Errors that a user can mend, shown as one message without a traceback."""
+
+
+class ConfigError(ValueError):
+    """The config is wrong, or asks for more than its limits allow."""
+
+
+class KeyedError(ValueError):
+    """A mistake in one key of the mapping that is being validated."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(cause)
+        self.key = key
+
+
+class MethodError(ValueError):
+    """A user's method returned something that is no direction."""
+
+
+class CacheError(OSError):
+    """A stored file cannot be used."""

@@ -1,0 +1,1 @@
+"""The compiled fast path, and the only place that imports Numba."""

@@ -1,0 +1,65 @@
+"""How every kernel is compiled."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from llvmlite import binding
+
+# Reordering sums lets loops vectorise. NaN and infinity keep their meaning, to show divergence.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def cache_folder() -> Path:
+    """Return a folder named after all the kernels' sources, the compiler and the processor.
+
+    Numba notices an edit to a kernel's own file only, and not to those that it calls into.
+    """
+    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+    target = (
+        numba.__version__,
+        binding.get_host_cpu_name(),
+        binding.get_host_cpu_features().flatten(),
+    )
+    name = hashlib.sha256(sources + repr(target).encode()).hexdigest()
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("langevin-averaging")
+    return Path(root) / f"kernels-{name[:16]}"
+
+
+_FOLDER = cache_folder()
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first call and cache on disk.
+
+    Call a kernel with one signature only. Jobs that compile at once then write equal entries
+    under equal names, each by an atomic rename, and cannot mix up each other's cache index.
+    """
+    return _cached(function)
+
+
+def bare_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that allocates nothing, without counting references to its arrays.
+
+    The counts are atomic operations, and in a short loop they cost more than the arithmetic.
+    """
+    return _cached(function, _nrt=False)
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    # Numba reads the setting as it decorates. Putting it back leaves the user's own kernels alone.
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
+    try:
+        return numba.njit(**options)(function)
+    finally:
+        numba.config.CACHE_DIR = before
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Compile into each calling kernel."""
+    return numba.njit(inline="always", fastmath=_FAST_MATH, error_model="numpy")(function)

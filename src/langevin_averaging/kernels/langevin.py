@@ -1,0 +1,97 @@
+"""The compiled loop of Algorithm 1. Points are float32 columns (d, chains); sums are float64."""
+
+from typing import Any
+
+import numpy as np
+
+from .compiler import inline, kernel
+from .drift import drift, workspace
+from .products import add_outer_products, outer_workspace, set_right
+
+
+@inline
+def _add(total: np.ndarray, term: np.ndarray) -> None:
+    flat_total, flat_term = total.reshape(-1), term.reshape(-1)
+    for i in range(len(flat_total)):
+        flat_total[i] += flat_term[i]
+
+
+@inline
+def _column_products(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    out[:] = 0.0
+    for i in range(left.shape[0]):
+        for c in range(left.shape[1]):
+            out[c] += left[i, c] * right[i, c]
+
+
+@inline
+def _project(points: np.ndarray, vectors: np.ndarray, along: np.ndarray) -> None:
+    _column_products(points, vectors, along)
+    for i in range(points.shape[0]):
+        for c in range(points.shape[1]):
+            vectors[i, c] -= along[c] * points[i, c]
+
+
+@kernel
+def advance(
+    field: Any, rng: np.random.Generator, steps: int, dt: float, eps: float, state: Any, sums: Any
+) -> None:
+    """Take `steps` of `dynamics.langevin.step`, on the same random numbers.
+
+    `state` is the arrays of `Chains`, and `sums` those of `Sums`.
+    """
+    position, previous, changes = state
+    chain_sums, drift_sum, moment_sums, signs = sums
+    d, chains = position.shape
+    work = workspace(field, d, chains)
+    stack = np.empty((3 * d, chains), np.float32)
+    theta, signed, b = stack[:d], stack[d : 2 * d], stack[2 * d :]
+    kick = np.empty((d, chains), np.float32)
+    outer = outer_workspace(d, chains)
+    square, scale = np.empty(chains, np.float32), np.empty(chains, np.float32)
+    change = np.empty((3, chains), np.float32)
+    spread, push, one = np.sqrt(dt) / 2, np.float32(eps * dt), np.float32(1.0)
+    for _ in range(steps):
+        for i in range(d):
+            for c in range(chains):
+                kick[i, c] = spread * rng.standard_normal()
+        _project(position, kick, square)
+        _column_products(kick, kick, square)
+        for c in range(chains):
+            scale[c] = one / np.sqrt(one + square[c])
+        for i in range(d):
+            for c in range(chains):
+                theta[i, c] = (position[i, c] + kick[i, c]) * scale[c]
+            for c in range(chains):
+                kick[i, c] = (kick[i, c] - square[c] * position[i, c]) * scale[c]
+        drift(field, theta, b, work)
+        for i in range(d):
+            for c in range(chains):
+                position[i, c] = theta[i, c] + kick[i, c] + push * b[i, c]
+            for c in range(chains):
+                signed[i, c] = signs[c] * theta[i, c]
+        _column_products(position, position, square)
+        for c in range(chains):
+            scale[c] = one / np.sqrt(square[c])
+        for i in range(d):
+            for c in range(chains):
+                position[i, c] *= scale[c]
+
+        _add(chain_sums, theta)
+        _add(drift_sum, b)
+        set_right(theta, outer)
+        add_outer_products(stack, outer, moment_sums)
+        _replace_and_measure(previous[0], theta, change[0])
+        _replace_and_measure(previous[1], b, change[1])
+        _column_products(b, b, change[2])
+        _add(changes, change)
+
+
+@inline
+def _replace_and_measure(old: np.ndarray, new: np.ndarray, out: np.ndarray) -> None:
+    out[:] = 0.0
+    for i in range(old.shape[0]):
+        for c in range(old.shape[1]):
+            difference = new[i, c] - old[i, c]
+            out[c] += difference * difference
+            old[i, c] = new[i, c]

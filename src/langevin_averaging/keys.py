@@ -1,0 +1,135 @@
+"""The options of models and methods: forgiving about spelling, strict about meaning."""
+
+import inspect
+import math
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from .checks import suggestion
+from .formula import Formula, format_number, round_digits
+
+Value = int | float | str
+REQUIRED = inspect.Parameter.empty
+
+_ALIASES = {"ε": "eps", "ϵ": "eps", "epsilon": "eps", "η": "lr", "eta": "lr", "k*": "k"}
+
+
+def plain(word: Any) -> str:
+    """Spell a name the one way that the schema knows it."""
+    word = re.sub(r"[-\s]+", "_", str(word).strip().lower())
+    return _ALIASES.get(word, word)
+
+
+def match(word: Any, options: Collection[str]) -> str:
+    """Return the option that `word` spells, in any letter case."""
+    for option in options:
+        if plain(word) == option.lower():
+            return option
+    raise ValueError(f"{word!r} is not known; {suggestion(str(word), options)}")
+
+
+def as_list(value: Any) -> list[Any]:
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if not items:
+        raise ValueError("the list is empty; give at least one value")
+    return items
+
+
+@lru_cache(maxsize=4096)
+def _formula(text: str, variables: str) -> Formula:
+    return Formula(text, list(variables))
+
+
+@dataclass(frozen=True)
+class Values:
+    """The type of a key that takes one value or a list. It stores canonical texts, each once.
+
+    Attributes:
+        kind: 'whole', 'positive', 'non-negative' or 'any' for numbers; 'word' for words alone.
+        words: words that are allowed beside numbers.
+        variables: the letters that a formula may use.
+        least: the least whole number.
+    """
+
+    kind: str
+    words: tuple[str, ...] = ()
+    variables: str = "dk"
+    least: int = 1
+
+    def texts(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(self.text(item) for item in as_list(value)))
+
+    def text(self, value: Any) -> str:
+        if value is None or not str(value).strip():
+            raise ValueError("the value is missing")
+        if isinstance(value, Mapping | list | tuple):
+            raise ValueError(f"expected {self.description()}, not a nested list or mapping")
+        if self.kind == "word" or plain(value) in self.words:
+            return match(value, self.words)
+        formula = _formula(str(value), self.variables)
+        try:
+            number = float(formula())
+        except KeyError:  # it uses a variable, so it is checked at each point of the grid
+            return formula.text
+        self._check(number, repr(str(value)))
+        return format_number(number)
+
+    def resolve(self, text: str, **variables: int) -> Value:
+        """Return a canonical text's value at one point of the grid."""
+        if text in self.words:
+            return text
+        number = round_digits(float(_formula(text, self.variables)(**variables)))
+        # A count such as 10·d^1.5 is rounded. A dimension is too basic to be rounded in silence.
+        if self.kind == "whole" and "d" in self.variables and math.isfinite(number):
+            number = round(number)
+        at = ", ".join(f"{name} = {value}" for name, value in variables.items())
+        self._check(number, f"{text}, which is {number:g} at {at},")
+        return int(number) if self.kind == "whole" else number
+
+    def parse(self, value: Any) -> Value:
+        """Return one plain value, which uses no variable."""
+        constant = replace(self, variables="")
+        return constant.resolve(constant.text(value))
+
+    def description(self) -> str:
+        numbers = {
+            "whole": f"a whole number of at least {self.least}",
+            "positive": "a positive number",
+            "non-negative": "a number of at least 0",
+            "any": "a finite number",
+        }
+        parts = [numbers[self.kind]] if self.kind in numbers else []
+        return " or ".join([*parts, *(f"`{word}`" for word in self.words)])
+
+    def _check(self, number: float, shown: str) -> None:
+        number = round_digits(number)
+        fits = math.isfinite(number) and {
+            "whole": number == math.floor(number) and number >= self.least,
+            "positive": number > 0,
+            "non-negative": number >= 0,
+            "any": True,
+        }.get(self.kind, False)
+        if not fits:
+            raise ValueError(f"{shown} is not {self.description()}")
+
+
+COUNT, COUNT_OR_AUTO = Values("whole"), Values("whole", ("auto",))
+POSITIVE, POSITIVE_OR_AUTO = Values("positive"), Values("positive", ("auto",))
+NON_NEGATIVE, NON_NEGATIVE_OR_AUTO = Values("non-negative"), Values("non-negative", ("auto",))
+
+
+@dataclass(frozen=True)
+class Key:
+    """One option. A method's takes its default from the function's argument of that name.
+
+    A curve's `setting` names it where it is not at its default, or if it is `always_named`.
+    """
+
+    name: str
+    values: Values
+    description: str
+    default: Any = REQUIRED
+    always_named: bool = False

@@ -1,0 +1,116 @@
+"""How a method describes itself, for the schema, the paths, the costs, the labels and the docs."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+from .cost import Cost
+from .keys import REQUIRED, Key, Value
+from .models.model import MODELS, Model, Problems
+from .models.sampler import Sampler
+
+Options = Mapping[str, Any]
+
+METHODS: dict[str, "Method"] = {}
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What a job can give a method, within a budget of n samples."""
+
+    model: Model
+    problems: Problems
+    n: int
+    seed: int
+    journal: Any = None
+
+    def sampler(self) -> Sampler:
+        return Sampler(self.model.d, seed=self.seed, **self.model.sampler_arguments())
+
+
+class Method:
+    """A function that returns a direction. A subclass with a `name` is in `METHODS` once imported.
+
+    Attributes:
+        name: in the config and in paths.
+        function: the library's own. Its signature gives the keys' defaults, with None as `auto`.
+        summary: for the config's reference.
+        label: for a legend, if that is more than the name.
+        keys: its options in the config.
+        problem: the classes of problem that it applies to.
+        shares_job: whether it is cheap enough to run in one job with others on the same data.
+        compiled: whether it loads kernels.
+    """
+
+    name: str
+    function: Callable[..., Any]
+    summary: str
+    label: str = ""
+    keys: ClassVar[tuple[Key, ...]] = ()
+    problem: Any = object
+    shares_job = True
+    compiled = False
+    least_samples = 1
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            METHODS[cls.name] = cls()
+
+    def exponent(self, model: Model) -> float:
+        """Return the exponent of d in the samples that theory says it needs."""
+        return math.nan
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        """Return the cost of one call, beyond that of holding the data: by default, one pass."""
+        return Cost(1e-3 + model.entries(n) * model.seconds_per_entry + 1e-10 * model.d**3)
+
+    def needs_data(self, options: Options) -> bool:
+        return "problem" in inspect.signature(self.function).parameters
+
+    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
+        """Refuse options that clash, and drop any that has no effect beside the others."""
+        return options
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        """Return the call, given its options and whatever else its signature asks for."""
+        offers = {
+            "problem": lambda: supply.problems(supply.n),
+            "sampler": supply.sampler,
+            "n": lambda: supply.n,
+            "seed": lambda: supply.seed,
+            "journal": lambda: supply.journal,
+        }
+        wanted = inspect.signature(self.function).parameters.keys() - options.keys()
+        given = {name: offer() for name, offer in offers.items() if name in wanted}
+        return partial(self.function, **given, **options)
+
+    def models(self) -> list[str]:
+        """Return the names of the models that it applies to."""
+        return [name for name, kind in MODELS.items() if issubclass(kind.problem, self.problem)]
+
+    def default(self, key: Key) -> Any:
+        """Return a key's default, or `REQUIRED`."""
+        if key.default is not REQUIRED:
+            return key.default
+        default = inspect.signature(self.function).parameters[key.name].default
+        return "auto" if default is None else default
+
+
+class Dynamics(Method):
+    """A method that returns a `Run`, from which every estimator is taken afterwards.
+
+    Attributes:
+        wildcards: the keys that end its folder, if it has a rule of its own that names them.
+        has_drift: whether its runs average the drift too.
+    """
+
+    shares_job = False
+    wildcards: tuple[str, ...] = ()
+    has_drift = False
+
+    def samples(self, n: int, steps: int, options: Options) -> int:
+        """Return the samples that it has used after so many steps."""
+        return n

@@ -1,0 +1,123 @@
+"""A model makes problems for the workflow, and says all that the workflow needs to know of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..cost import FLOPS, Cost
+from ..keys import Key, Value
+from .problem import Problem
+
+# Gives the problem with the first n samples of one data set.
+Problems = Callable[[int], Problem]
+
+MODELS: dict[str, type["Model"]] = {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model(ABC):
+    """A data set, but for its seed. With more than one point, n runs over a ladder.
+
+    A subclass is in `MODELS` once its file is imported. It has a field for each of its `keys`,
+    which become keys of the config, folders in a path and columns of the tables.
+
+    Attributes:
+        name: in the config and in paths.
+        problem: the class of its problems, which decides the methods that apply.
+        stores_arrays: whether it has `to_arrays` and `from_arrays`. If not, each job draws.
+    """
+
+    name: ClassVar[str]
+    problem: ClassVar[type]
+    keys: ClassVar[tuple[Key, ...]] = ()
+    stores_arrays: ClassVar[bool] = False
+    seconds_per_entry: ClassVar[float] = 5e-9  # of one pass over the data in NumPy
+
+    k: int
+    d: int
+    low: int
+    high: int
+    points: int = 1
+
+    def __init_subclass__(cls) -> None:
+        MODELS[cls.name] = cls
+
+    @abstractmethod
+    def draw(self, seed: int) -> Problems:
+        """Draw the data set whose θ* is `sphere.hidden_direction(d, seed)`."""
+
+    @classmethod
+    def fixed_order(cls, options: Mapping[str, Any]) -> int | None:
+        """Return k, if these values of the model's keys leave no choice of it."""
+        return None
+
+    def label(self) -> str:
+        """Return a panel's title."""
+        return f"{self.name.replace('_', ' ')}, k = {self.k}"
+
+    def held_out_size(self, n: int) -> int:
+        """Return how many samples `held_out` has at this n. With none, `auto` does not apply."""
+        return 0
+
+    def held_out(self, n: int, seed: int) -> Problem:
+        """Return new samples with the same θ*, on which to compare directions."""
+        raise NotImplementedError
+
+    def sampler_arguments(self) -> dict[str, Any]:
+        """Return what tells `Sampler` to draw from this model."""
+        raise NotImplementedError
+
+    def to_arrays(self, problems: Problems) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
+        raise NotImplementedError
+
+    def entries(self, n: int) -> float:
+        """Return how many numbers the problem with n samples holds."""
+        return n * (self.d + 1)
+
+    def stored_bytes(self) -> float:
+        return 4 * self.entries(self.high)
+
+    def working_bytes(self) -> float:
+        """Return the memory that a job needs to hold the data set and pass over it."""
+        return 16 * self.entries(self.high)
+
+    def drift_cost(self, n: int, evaluations: float) -> Cost:
+        """Return the cost of so many evaluations of the drift, with their set-up."""
+        return Cost(evaluations * 40 * self.entries(n) / FLOPS)
+
+    def slowdown(self, n: int) -> float:
+        """Return how much longer than on a tensor Algorithm 1's default run is."""
+        return 1.0
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        if self.points == 1:
+            return [self.high]
+        rungs = np.geomspace(float(self.low), float(self.high), self.points)
+        return sorted({round(float(f"{rung:.12g}")) for rung in rungs})
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.points > 1
+
+    @property
+    def options(self) -> dict[str, Value]:
+        return {key.name: getattr(self, key.name) for key in self.keys}
+
+    def to_record(self) -> dict[str, Any]:
+        """Return it as plain values. Every record has a link and a noise, if only null ones."""
+        return {"model": self.name, "link": None, "noise": None} | asdict(self)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Undo `to_record`, or take the model of a table's row, whose n is its one size."""
+        kind: Any = MODELS[record["model"]]
+        known = {"low": record.get("n"), "high": record.get("n"), "points": 1, **record}
+        return kind(**{field.name: known[field.name] for field in fields(kind)})

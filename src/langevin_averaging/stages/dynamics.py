@@ -1,0 +1,37 @@
+"""Run one dynamics on one data set, at each n."""
+
+import logging
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from ..dynamics.run import StepSizeWarning
+from ..method import METHODS, Supply
+from ..store.cells import Call, Cell
+from ..store.run_files import to_arrays
+from .data import open_data
+from .origin import Origin
+from .progress import SAVE_SECONDS, Arrays, Progress
+
+logger = logging.getLogger(__name__)
+
+
+def main(
+    origin: Origin, data: Path, method: list[str], output: str, save_seconds: float = SAVE_SECONDS
+) -> None:
+    name, *words = "/".join(method).split("/")
+    call, (model, seed, problems) = Call.from_words(name, words), open_data(data)
+    record = replace(origin, stage=name).record(cell=Cell(model, (call,), (seed,)).to_record())
+    progress = Progress(record, output, model.sizes, save_seconds)
+
+    def compute(n: int) -> Arrays:
+        simulate = METHODS[name].bind(Supply(model, problems, n, seed, progress), call.arguments)
+        progress.start_clock()
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", StepSizeWarning)
+            run = simulate()
+        for warning in caught:
+            logger.warning(f"Warning: {warning.message} (n = {n} of {output})")
+        return to_arrays(run, progress.seconds(), end_only=model.is_ladder)
+
+    progress.complete(compute)

@@ -1,0 +1,1 @@
+"""Stored results: what a job computes, its paths, its file formats and its code."""

@@ -1,0 +1,117 @@
+"""File names. A path says what was computed, defaults included, and not which experiment asked.
+
+The rules spell the same patterns out, for their readers.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+
+from ..formula import format_number
+from ..keys import Value
+from ..method import METHODS, Dynamics
+from ..models.model import Model
+from .cells import Call, Cell
+
+_DATA = "{model}/k={k}/d={d}/n={n}"
+TRUTH = "results/data/truth/d={d}/seed={seeds}.npz"
+DATA = f"results/data/{_DATA}/seed={{seed}}.npz"
+RUN = f"results/runs/{_DATA}/{{run}}/seed={{seed}}.npz"
+ESTIMATES = f"results/estimates/{_DATA}/{{run}}/seed={{seeds}}.npz"
+METRICS = f"results/metrics/{_DATA}/{{run}}/seed={{seeds}}.parquet"
+TABLE = "results/tables/{experiment}/{table}.parquet"
+STUDY = "results/claims/{study}/effort={effort}/seed={seed}.parquet"
+CODE = "results/code/{code}"
+FIGURE = "figures/{name}.{extension}"
+ALL_METRICS = "results/metrics.parquet"
+ALL_EXPONENTS = "results/exponents.parquet"
+CLAIMS = "results/claims.parquet"
+SUMMARY = "results/report/summary.rst"
+
+
+def table(experiment: str, name: str) -> str:
+    return TABLE.format(experiment=experiment, table=name)
+
+
+def slug(text: str, longest: int = 60, safe: str = r"\w.=+-") -> str:
+    """Return short, safe text as it is. Of any other keep a readable part, and add a hash."""
+    readable = re.sub(f"[^{safe}]+", "_", text, flags=re.ASCII).replace("..", "_")
+    if readable == text and len(text) <= longest:
+        return text
+    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+    return f"{readable[: longest - 13].strip('_./')}@{digest}"
+
+
+def spell(value: Value) -> str:
+    return format_number(value) if isinstance(value, float) else str(value)
+
+
+def model_part(model: Model) -> str:
+    folders = [f"{name}={slug(spell(value), 40)}" for name, value in model.options.items()]
+    return "/".join([model.name, *folders])
+
+
+def data_wildcards(model: Model) -> dict[str, Value]:
+    n = f"{model.low}-{model.high}x{model.points}" if model.is_ladder else model.high
+    return {"model": model_part(model), "k": model.k, "d": model.d, "n": n}
+
+
+def parse_sizes(n: str) -> dict[str, int]:
+    """Return a model's `low`, `high` and `points` from the n of a path."""
+    ends = [int(number) for number in re.split("[-x]", n)]
+    low, high, points = ends if len(ends) == 3 else (ends[0], ends[0], 1)
+    return {"low": low, "high": high, "points": points}
+
+
+def run_part(calls: Sequence[Call]) -> str:
+    """Return the folders between a data set's and the seed."""
+    if isinstance(method := METHODS.get(calls[0].method), Dynamics):
+        options, last = dict(calls[0].options), method.wildcards
+        names = [*(name for name in options if name not in last), *last]
+        return "/".join([method.name, *(f"{name}={spell(options[name])}" for name in names)])
+    words = [
+        [
+            (call.function or call.method).replace(":", "."),
+            *(f"{name}={spell(value)}" for name, value in call.options),
+        ]
+        for call in calls
+    ]
+    if len(calls) == 1 and len("/".join(words[0])) <= 80:
+        return "/".join(["direct", *map(slug, words[0])])
+    names_only = "+".join(dict.fromkeys(call[0] for call in words))
+    return "direct/" + slug(
+        f"{names_only} {' '.join(map(repr, words))}", min(len(names_only), 67) + 13
+    )
+
+
+def seed_ranges(seeds: Sequence[int]) -> list[str]:
+    """Spell sorted seeds as ranges, such as 0-2 and 5."""
+    ranges: list[list[int]] = []
+    for seed in seeds:
+        if ranges and ranges[-1][-1] == seed - 1:
+            ranges[-1][1:] = [seed]
+        else:
+            ranges.append([seed])
+    return ["-".join(map(str, ends)) for ends in ranges]
+
+
+def parse_seeds(ranges: Iterable[str]) -> tuple[int, ...]:
+    ends = [[int(end) for end in text.split("-")] for text in ranges]
+    return tuple(seed for pair in ends for seed in range(pair[0], pair[-1] + 1))
+
+
+def seeds_part(seeds: Sequence[int]) -> str:
+    return slug("+".join(seed_ranges(seeds)), 30)
+
+
+def seed_files(pattern: str, cell: Cell) -> list[str]:
+    """Fill DATA or RUN for each seed of a cell."""
+    wildcards = data_wildcards(cell.model) | {"run": run_part(cell.calls)}
+    return [pattern.format(**wildcards, seed=seed) for seed in cell.seeds]
+
+
+def cell_file(pattern: str, cell: Cell) -> str:
+    """Fill TRUTH, ESTIMATES or METRICS, each of which covers all the seeds of a cell."""
+    return pattern.format(
+        **data_wildcards(cell.model), run=run_part(cell.calls), seeds=seeds_part(cell.seeds)
+    )

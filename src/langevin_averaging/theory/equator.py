@@ -1,0 +1,11 @@
+"""How far from the equator an iterate may be. Widths are rms(θ·θ*)·√d, which is 1 on it."""
+
+# A run's status. SGD's heavy-tailed steps give it a wider band.
+_BAND, _WIDER = 1.5, {"sgd": 2.5}
+CLAIM_WIDTH = 2.0  # what the studies of the claims allow, for either dynamics
+STUCK_CHAIN = 0.6  # a chain's own average along one sample
+
+
+def band(method: str) -> float:
+    """Return the greatest width at which a run of this dynamics is on the equator."""
+    return _WIDER.get(method, _BAND)

@@ -1,0 +1,70 @@
+"""What docs/architecture.md says is true."""
+
+import ast
+import re
+import shutil
+from itertools import product
+
+from workflow_tools import ROOT, numbers, project, snakemake
+
+PACKAGE = ROOT / "src/langevin_averaging"
+PAGE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+CONFIG = """\
+experiments:
+  new_model:
+    model: mixture
+    gap: [1, 2]
+    d: 8
+    n: 2000
+    methods: {euler: {eps: 1}, langevin: , averaged_gradient: }
+  new_baseline: {model: single_index, k: 1, d: [4, 8], n: {from: 1, to: 999}, methods: label_mean}
+"""
+
+
+def test_a_baseline_a_model_and_a_dynamics_are_one_file_and_one_import_each(tmp_path):
+    package = shutil.copytree(PACKAGE, tmp_path / "src/langevin_averaging")
+    for folder, name, where, line in [
+        ("baselines", "label_mean", "baselines", "from .label_mean import label_mean"),
+        ("models", "mixture", ".", "from .models.mixture import Mixture"),
+        ("dynamics", "euler", ".", "from .dynamics.euler import euler"),
+    ]:
+        shutil.copy(ROOT / f"tests/pipeline/additions/{name}.py", package / folder)
+        with (package / where / "__init__.py").open("a") as file:
+            file.write(line + "\n")
+    work = project(tmp_path / "work", CONFIG)
+    snakemake(work, environment={"PYTHONPATH": str(package.parent)})
+    rows = numbers(work).query("estimator in ('average', 'drift_average', 'direct') and n > 900")
+    assert set(rows["method"]) == {"euler", "langevin", "averaged_gradient", "label_mean"}
+    assert set(rows["gap"].dropna()) == {1, 2} and (rows["overlap"] > 0.9).all()
+    assert list(work.glob("results/runs/mixture/gap=2/k=2/d=8/n=2000/euler/eps=1/steps=2000/*.npz"))
+
+
+def imported(file):
+    """Yield the top-level name, in the package or outside it, of each import."""
+    inside = file.relative_to(PACKAGE).parts[:-1]
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            base = inside[: len(inside) - node.level + 1] if getattr(node, "level", 0) else ()
+            module = (getattr(node, "module", None) or "").split(".")
+            yield from (
+                next(filter(None, [*base, *module, a.name])).split(".")[0] for a in node.names
+            )
+
+
+def test_imports_point_up_the_list_and_only_kernels_import_numba():
+    table = PAGE[PAGE.index("| in `src") : PAGE.index("## Where")].splitlines()[2:]
+    rows = [re.findall(r"`(\w+)`", line.split("|")[1]) for line in table if line]
+    level = {name: index for index, row in enumerate(rows) for name in row}
+    for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+        home = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        assert not [name for name in imported(file) if level.get(name, 0) > level[home]], file
+        assert home == "kernels" or "numba" not in imported(file), file
+
+
+def test_the_rule_graph_is_snakemakes(tmp_path):
+    graph = snakemake(tmp_path, "--rulegraph", config=ROOT / "configs/quick.yaml")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+    drawn = re.findall(r"^  (.*) --> (.*)$", PAGE, flags=re.MULTILINE)
+    expected = {edge for a, b in drawn for edge in product(a.split(" & "), b.split(" & "))}
+    assert {edge for edge in edges if not {"all", "code_stamp"} & set(edge)} == expected
