@@ -1,7 +1,8 @@
 # config → data → run → estimate → metrics → tables → figures and report
 #
-# Each rule runs one file of `langevin_averaging.stages`. `job("rule")` gives what follows from a
-# job's wildcards and the config: memory, run time, priority, and the hash of the code that it runs.
+# {STAGE} is `python -m langevin_averaging.stages`, and a rule runs one file of that package.
+# `job("rule")` gives what follows from a job's wildcards and the config: memory, run time,
+# priority, and the hash of the code that it runs.
 
 from snakemake.utils import min_version
 
@@ -11,7 +12,8 @@ from langevin_averaging.pipeline.session import STAGE, Session
 
 session = Session(workflow)
 plan, job = session.plan, session.job
-SAVE_SECONDS, FOLDERS = plan.config.storage.save_seconds, plan.folders
+SAVE_SECONDS = plan.config.storage.save_seconds
+FOLDERS = plan.folders  # where users' own modules lie
 
 
 wildcard_constraints:

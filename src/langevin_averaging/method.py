@@ -57,7 +57,10 @@ class Method:
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
-            METHODS[cls.name] = cls()
+            if cls.name in METHODS and METHODS[cls.name].__module__ != cls.__module__:
+                raise TypeError(f"{cls.__name__} takes the name {cls.name!r} of another method")
+            method = METHODS[cls.name] = cls()
+            method.function = cls.function  # unbound, whether or not it is a staticmethod
 
     def exponent(self, model: Model) -> float:
         """Return the exponent of d in the samples that theory says it needs."""

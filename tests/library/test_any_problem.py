@@ -13,6 +13,7 @@ from plain_versions import MemoryJournal, assert_same_run, random_points, tangen
 
 import langevin_averaging as la
 from langevin_averaging import baselines
+from langevin_averaging.method import METHODS
 from langevin_averaging.theory.exact_laws import von_mises_fisher_mean
 
 pytestmark = pytest.mark.filterwarnings("error::langevin_averaging.StepSizeWarning")
@@ -181,8 +182,7 @@ SAMPLERS = {"tensor": la.Sampler(5, k=3), "samples": la.Sampler(5, link="t^3 - 3
 FUNCTIONS = {name: getattr(baselines, name) for name in baselines.__all__}
 FUNCTIONS |= {"langevin": la.langevin, "sgd": la.sgd, "stationary_limit": la.stationary_limit}
 FOLLOW_THE_DRIFT = ("averaged_gradient", "langevin")
-ONLY_FOR = dict.fromkeys(["amp", "homotopy", "power_iteration", "unfolding"], "tensor")
-ONLY_FOR |= dict.fromkeys(["label_transform", "sgd", "smoothed_sgd"], "samples")
+KINDS = {method.function: method.problem for method in METHODS.values()}
 
 
 def taking(argument):
@@ -191,7 +191,8 @@ def taking(argument):
         (name, model)
         for name, function in FUNCTIONS.items()
         for model in MODELS
-        if argument in inspect.signature(function).parameters and ONLY_FOR.get(name, model) == model
+        if argument in inspect.signature(function).parameters
+        and isinstance(MODELS[model][0], KINDS[function])
     ]
 
 

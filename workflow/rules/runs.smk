@@ -44,19 +44,19 @@ rule dynamics:
     """Run any other dynamics of the package. {run} is its name and its keys."""
     input:
         data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
-        code=job("run").stamp,
+        code=job("dynamics").stamp,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz",
     log:
         "results/logs/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.log",
     wildcard_constraints:
         run=session.pattern("run"),
-    priority: job("run").priority
+    priority: job("dynamics").priority
     resources:
-        mem_mb=job("run").mem_mb,
-        runtime=job("run").runtime,
+        mem_mb=job("dynamics").mem_mb,
+        runtime=job("dynamics").runtime,
     params:
-        code=job("run").code,
+        code=job("dynamics").code,
     shell:
         "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
         " --method {wildcards.run:q}"

@@ -105,6 +105,9 @@ class Jobs:
     def sgd(self, options: str, lr: str, steps: str, **others: str) -> Job:
         return self.run(f"sgd/{options}/lr={lr}/steps={steps}", **others)
 
+    def dynamics(self, **wildcards: str) -> Job:
+        return self.run(**wildcards)
+
     def direct(self, methods: str, **others: str) -> Job:
         return self.run(f"direct/{methods}", **others)
 

@@ -20,7 +20,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args, get_origin
 
-from ..errors import CacheError, MethodError
+from ..errors import CacheError, ConfigError, MethodError
 from ..threads import one_thread
 from .origin import Origin
 
@@ -94,7 +94,7 @@ def _explain(error: Exception, output: str | list[str]) -> str:
             f"Error: no room to write {output if isinstance(output, str) else output[0]} "
             f"({error.strerror}). Free some space and run snakemake again: finished work is kept."
         )
-    if isinstance(error, CacheError | MethodError):
+    if isinstance(error, CacheError | ConfigError | MethodError):
         return f"Error: {error}"
     return traceback.format_exc()
 

@@ -1,4 +1,7 @@
-"""Run one dynamics on one data set, at each n."""
+"""Run one dynamics on one data set, at each n.
+
+--method takes its name and then any of its keys, as numbers: langevin eps=0.5 T=20 chains=8
+"""
 
 import logging
 import warnings

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from ..checks import suggestion
+from ..errors import ConfigError
 from ..keys import REQUIRED, Key, Value
 from ..method import METHODS, Dynamics
 from ..models.model import Model
@@ -32,6 +34,8 @@ class Call:
     @classmethod
     def from_words(cls, name: str, words: Iterable[str]) -> Self:
         """Return a built-in method's call from words such as 'eps=2.4', as a path has them."""
+        if name not in METHODS:
+            raise ConfigError(f"there is no method {name!r}; {suggestion(name, METHODS)}")
         method = METHODS[name]
         defaults = {key.name: method.default(key) for key in method.keys}
         return cls(name, tuple(method.settle(parse_words(method.keys, words, defaults)).items()))
@@ -79,11 +83,14 @@ def parse_words(
 ) -> dict[str, Value]:
     """Return each key's value, from words of the form name=value or else from its default."""
     given = dict(word.partition("=")[::2] for word in words)
+    for name in given.keys() - defaults.keys():
+        raise ConfigError(f"there is no option {name!r}; {suggestion(name, defaults)}")
     options = {}
     for key in keys:
-        if (text := given.pop(key.name, defaults[key.name])) is REQUIRED:
-            raise ValueError(f"{key.name}= is required")
-        options[key.name] = key.values.parse(text)
-    if given:
-        raise ValueError(f"there is no option {next(iter(given))!r}")
+        if (text := given.get(key.name, defaults[key.name])) is REQUIRED:
+            raise ConfigError(f"{key.name}= is required")
+        try:
+            options[key.name] = key.values.parse(text)
+        except ValueError as error:
+            raise ConfigError(f"{key.name}: {error}") from None
     return options
