@@ -2,7 +2,8 @@
 #
 # {STAGE} is `python -m langevin_averaging.stages`, and a rule runs one file of that package.
 # `job("rule")` gives what follows from a job's wildcards and the config: memory, run time,
-# priority, and the hash of the code that it runs.
+# priority, and the hash of the code that it runs. `if_stale` adds an input that makes the job run
+# again if its stored outputs record other parameters, code or inputs.
 
 from snakemake.utils import min_version
 
@@ -39,13 +40,13 @@ rule all:
     """Everything that the config lists."""
     default_target: True
     input:
-        session.targets(),
+        plan.targets(),
 
 
 rule paper:
     """The experiments whose names start with `paper`."""
     input:
-        session.targets("paper"),
+        plan.targets("paper"),
 
 
 include: "workflow/rules/data.smk"

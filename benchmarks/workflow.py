@@ -15,6 +15,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from langevin_averaging.pipeline.costs import declared_mb
+from langevin_averaging.pipeline.jobs import Jobs
 from langevin_averaging.pipeline.plan import Plan
 from langevin_averaging.store import paths
 
@@ -46,17 +48,17 @@ def _children_seconds():
 def logged_jobs(folder):
     """Return what each job's log says, beside the preview's estimates where it has them."""
     plan = Plan.from_files([ROOT / "config.yaml"])
+    logs = folder / "results/logs"
     costs = {
-        (folder / "results/logs" / file.removeprefix("results/")).with_suffix(".log"): cost
-        for name in plan.cells
-        for file, cost in plan.cached_files(name).items()
+        (logs / job.outputs[0].removeprefix("results/")).with_suffix(".log"): job.cost
+        for job in Jobs(plan).freshness.behind(plan.targets())
     }
     rows = []
     for log in (folder / "results/logs").rglob("*.log"):
         if lines := log.read_text().splitlines():
             row = {key: float(value) for key, value in re.findall(r"(\w+)=([\d.]+)", lines[-1])}
             if cost := costs.get(log):
-                row |= {"estimate": cost.seconds, "declared_mb": cost.declared_mb}
+                row |= {"estimate": cost.seconds, "declared_mb": declared_mb(cost)}
             rows.append(row)
     return pd.DataFrame(rows)
 

@@ -11,7 +11,9 @@ rerun-incomplete: true
 nolock: true
 # The default scheduler solves an integer program for each job, which takes longer than most jobs.
 scheduler: greedy
-# Time stamps and code hashes decide what is stale. Checksums of inputs would only add reading.
+# What is stale is decided from the records in results/, and not from .snakemake/, which people do
+# not copy. Checksums of inputs would only add reading.
+rerun-triggers: [mtime]
 max-checksum-file-size: 0
 # Each choice of a job recomputes the resources of all candidates, which is quadratic in a large grid.
 scheduler-subsample: 64

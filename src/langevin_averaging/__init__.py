@@ -4,6 +4,7 @@ The names in `__all__` are the public interface. Submodules that it does not lis
 """
 
 from . import baselines, links
+from ._version import __version__ as __version__
 from .baselines.limit import stationary_limit
 from .dynamics.langevin import langevin
 from .dynamics.run import Run, StepSizeWarning
@@ -12,8 +13,6 @@ from .estimators import agreement, estimate
 from .models.sampler import Sampler
 from .models.single_index import SingleIndex, single_index
 from .models.tensor_pca import TensorPCA, tensor_pca
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Run",

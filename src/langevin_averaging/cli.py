@@ -1,6 +1,7 @@
 """The `langevin-averaging` command. It sets up and previews; Snakemake runs."""
 
 import argparse
+import itertools
 import os
 import shutil
 import sys
@@ -25,6 +26,9 @@ def main(arguments: list[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a working folder with the workflow and configs")
     init.add_argument("directory", type=Path, metavar="DIR")
+    init.add_argument(
+        "--upgrade", action="store_true", help="replace an older workflow, keeping it as *.old"
+    )
     plan = commands.add_parser(
         "plan", help="preview a config's jobs, time, memory and disk", allow_abbrev=False
     )
@@ -33,7 +37,7 @@ def main(arguments: list[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         if options.command == "init":
-            _init(options.directory)
+            _init(options.directory, options.upgrade)
         else:
             _plan(options.configfile, options.directory)
     except ConfigError as error:
@@ -45,7 +49,7 @@ def main(arguments: list[str] | None = None) -> int:
     return 0
 
 
-def _init(directory: Path) -> None:
+def _init(directory: Path, upgrade: bool) -> None:
     source = project_folder()
     files = [
         file.relative_to(source)
@@ -53,17 +57,27 @@ def _init(directory: Path) -> None:
         for file in [source / name, *sorted((source / name).rglob("*"))]
         if file.is_file() and "__pycache__" not in file.parts
     ]
-    existing = [file for file in files if (directory / file).exists()]
-    for file in existing:
-        if (directory / file).read_bytes() != (source / file).read_bytes():
-            raise FileExistsError(
-                f"{directory / file} exists and differs, so nothing was written. "
-                "Move it away, or choose another folder."
-            )
-    for file in set(files) - set(existing):
+    missing = [file for file in files if not (directory / file).exists()]
+    differing = [
+        file
+        for file in files
+        if file not in missing and (directory / file).read_bytes() != (source / file).read_bytes()
+    ]
+    if differing and not upgrade:
+        raise FileExistsError(
+            f"{directory / differing[0]} exists and differs, so nothing was written. "
+            "Choose another folder, or add --upgrade."
+        )
+    for file in differing:
+        if file.parts[0] not in ("config.yaml", "configs"):
+            names = (directory / f"{file}{'.old' * times}" for times in itertools.count(1))
+            kept = (directory / file).rename(next(name for name in names if not name.exists()))
+            print(f"{file} is replaced. Any edits of yours are in {kept}")
+            missing.append(file)
+    for file in missing:
         (directory / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, directory / file)
-    print(f"{directory} is ready, with {len(files) - len(existing)} new files. In it, try:")
+    print(f"{directory} is ready, with {len(missing)} new files. In it, try:")
     print("  snakemake --cores 2 --configfile configs/quick.yaml")
 
 

@@ -19,3 +19,7 @@ class MethodError(ValueError):
 
 class CacheError(OSError):
     """A stored file cannot be used."""
+
+
+class LaterFormatError(CacheError):
+    """A later release wrote the file, so it may neither be read nor be replaced."""

@@ -1,5 +1,7 @@
 """Random streams, each derived from a seed and a purpose and from nothing else."""
 
+import hashlib
+
 import numpy as np
 
 from . import checks
@@ -22,3 +24,14 @@ def stream(seed: int, purpose: str, d: int) -> np.random.Generator:
     seed = checks.whole("seed", seed, least=0)
     sequence = np.random.SeedSequence(seed, spawn_key=(_PURPOSES.index(purpose), d))
     return np.random.Generator(np.random.SFC64(sequence))
+
+
+def checksum(seed: int, d: int) -> str:
+    """Hash the start of each random stream: that shows a changed generator at little cost."""
+    starts = [
+        stream(seed, purpose, d).standard_normal(4096, dtype=kind)
+        for purpose in ("direction", "inputs", "noise")
+        for kind in (np.float32, np.float64)
+    ]
+    # Half precision forgives a last digit that differs between two machines' maths libraries.
+    return hashlib.sha256(np.concatenate(starts).astype(np.float16).tobytes()).hexdigest()

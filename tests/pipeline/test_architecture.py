@@ -67,4 +67,4 @@ def test_the_rule_graph_is_snakemakes(tmp_path):
     edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
     drawn = re.findall(r"^  (.*) --> (.*)$", PAGE, flags=re.MULTILINE)
     expected = {edge for a, b in drawn for edge in product(a.split(" & "), b.split(" & "))}
-    assert {edge for edge in edges if not {"all", "code_stamp"} & set(edge)} == expected
+    assert {edge for edge in edges if "all" not in edge} == expected

@@ -39,7 +39,7 @@ def test_the_quick_config_gives_the_same_numbers_through_sbatch(tmp_path):
 
 
 def test_resources_follow_the_sizes_and_grow_on_a_retry():
-    rule = Directives(Jobs(Plan.from_files([ROOT / "config.yaml"])).sgd)
+    rule = Directives(Jobs(Plan.from_files([ROOT / "config.yaml"])), "sgd")
     small = {"model": "single_index/link=hermite/noise=1", "k": "5", "d": "100", "n": "1000"}
     small |= {"options": "batch_size=1/sampling=fixed/thin=32", "lr": "0.1", "steps": "1000"}
     small |= {"seed": "0"}

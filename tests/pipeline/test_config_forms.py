@@ -7,7 +7,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workflow_tools import ROOT
+from workflow_tools import ROOT, cached_files
 
 from langevin_averaging.config import grid
 from langevin_averaging.config.schema import WithModelKeys, validate
@@ -42,7 +42,7 @@ def plan(tmp_path):
 
 
 def meaning(plan):
-    return plan.curves, list(plan.cached_files("mine"))
+    return plan.curves, cached_files(plan)
 
 
 def edited(old, new):
@@ -99,7 +99,7 @@ def test_an_encoding_that_snakemake_cannot_read_is_refused_by_the_preview_too(pl
 
 
 def test_near_numbers_are_two_cache_entries_and_formulas_are_rounded(plan):
-    files = plan(edited("[0.001, 0.1 * d]", "[0.1, 0.1000001, 0.1 * d]")).cached_files("mine")
+    files = cached_files(plan(edited("[0.001, 0.1 * d]", "[0.1, 0.1000001, 0.1 * d]")))
     folders = {part for file in files if "d=24" in file for part in file.split("/")}
     assert {part for part in folders if part.startswith("eps=")} == {
         "eps=0.1",

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from workflow_tools import ROOT, numbers, pending, snakemake
+from workflow_tools import ROOT, numbers, pending, preview, snakemake
 
 import langevin_averaging as la
 
@@ -36,3 +36,4 @@ def test_an_own_method_runs_and_reruns_alone_when_it_is_edited(examples):
         file.write("EDITED = True\n")
     waiting = pending(examples, config="own_method.yaml")
     assert waiting["direct"] == 2 * 2 * 3 and "data" not in waiting  # levels, d and seeds
+    assert "your module has changed: 12 direct" in preview(examples, "own_method.yaml")

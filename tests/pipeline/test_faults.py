@@ -72,19 +72,6 @@ def test_a_failed_write_is_explained_and_the_next_run_finishes(tmp_path, undistu
     pd.testing.assert_frame_equal(numbers(tmp_path), undisturbed, check_exact=True)
 
 
-def test_a_truncated_file_is_named_with_a_remedy_that_works(tmp_path):
-    config = "experiments: {a: {model: tensor_pca, k: 2, d: 5, n: 99, methods: limit, seeds: %d}}"
-    snakemake(project(tmp_path, config % 1))
-    (file,) = tmp_path.glob("results/runs/**/*.npz")
-    file.write_bytes(file.read_bytes()[:500])
-    output = snakemake(project(tmp_path, config % 2), succeeds=False)
-    assert f"{file.relative_to(tmp_path)} is truncated or damaged. Delete it" in output
-    assert "Traceback" not in output
-    file.unlink()
-    snakemake(tmp_path)
-    assert list(numbers(tmp_path)["seed"]) == [0, 1]
-
-
 @pytest.mark.parametrize("kind", ["arrays", "table"])
 def test_no_prefix_of_a_file_is_taken_for_a_result(tmp_path, kind):
     path = tmp_path / "file"

@@ -1,10 +1,12 @@
 """Files that format version 1 wrote keep opening. Never regenerate those in tests/stored."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from workflow_tools import cached_files, job_counts, numbers, preview, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.errors import CacheError
@@ -18,7 +20,7 @@ STORED = Path(__file__).parents[1] / "stored/format_1"
 
 def test_the_config_still_names_the_stored_files_and_each_opens_whole():
     plan = Plan.from_files([STORED / "config.yaml"])
-    names = {file for name in plan.cells for file in [*plan.cached_files(name), *plan.tables(name)]}
+    names = cached_files(plan)
     assert len(names) > 20
     for name in names:
         if name.endswith(".npz"):
@@ -60,3 +62,17 @@ def test_a_file_from_a_later_format_asks_for_an_upgrade(tmp_path):
     np.savez(tmp_path / "new.npz", format_version=storage.FORMAT_VERSION + 1, parameters="{}")
     with pytest.raises(CacheError, match="Upgrade"):
         storage.load_arrays(tmp_path / "new.npz")
+
+
+def test_keep_runs_uses_the_first_releases_simulations_as_they_are(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "copy", copy_function=shutil.copyfile)
+    simulations = {file: file.read_bytes() for file in folder.glob("results/runs/**/*.npz")}
+    before = pd.read_parquet(folder / "results/metrics.parquet").drop(columns="seconds")
+    assert "1 langevin" in preview(folder) and "keep_runs: true" in preview(folder)
+    config = folder / "config.yaml"
+    config.write_text(config.read_text().replace("storage: {", "storage: {keep_runs: true, "))
+    ran = job_counts(snakemake(folder, "--", "results/metrics.parquet"))
+    assert set(ran) == {"truth", "estimate", "metrics", "tables", "thresholds", "combine"}
+    assert simulations == {file: file.read_bytes() for file in simulations}
+    pd.testing.assert_frame_equal(numbers(folder), before)
+    assert set(pd.read_parquet(folder / "results/metrics.parquet")["version"]) == {"0.1.0"}

@@ -1,23 +1,32 @@
 """The workflow end to end: its outputs, and what it rebuilds."""
 
+import contextlib
 import io
 import json
+import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
+import traceback
 from importlib import import_module
+from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
-from workflow_tools import ROOT, numbers, pending, project, snakemake
+from workflow_tools import ROOT, numbers, pending, preview, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
 from langevin_averaging.config.schema import FIGURES
 from langevin_averaging.plots import scaling
+from langevin_averaging.stages import __main__ as stages
+from langevin_averaging.store import records
+from langevin_averaging.store.fingerprint import PACKAGE, reached
 
 CONFIG = """\
 experiments:
@@ -131,24 +140,74 @@ def test_an_edit_to_the_grid_runs_only_what_is_new(copy, old, new, expected):
     assert pending(project(copy, CONFIG.replace(old, new))) == expected
 
 
-@pytest.mark.parametrize("forgetful", [False, True], ids=["as it was", "without .snakemake"])
-@pytest.mark.parametrize(
-    ("module", "rerun", "kept"),
-    [
-        ("plots/style.py", {"figure"}, {"data", "langevin", "sgd", "direct", "metrics"}),
-        ("kernels/langevin.py", {"langevin", "direct", "figure"}, {"data", "sgd"}),
-        ("kernels/sgd.py", {"sgd", "figure"}, {"data", "langevin", "direct"}),
-        ("analysis/metrics.py", {"metrics"}, {"data", "langevin", "sgd", "direct", "estimate"}),
-    ],
-)
-def test_an_edit_to_the_code_reruns_what_imports_it(copy, tmp_path, module, rerun, kept, forgetful):
+def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(copy, tmp_path):
     package = shutil.copytree(ROOT / "src/langevin_averaging", tmp_path / "src/langevin_averaging")
-    with (package / module).open("a") as file:
-        file.write("EDITED = True\n")
-    if forgetful:
-        shutil.rmtree(copy / ".snakemake")
-    rules = set(pending(copy, environment={"PYTHONPATH": str(package.parent)}))
-    assert rerun <= rules and not kept & rules
+    for name in ("checks.py", "errors.py", "kernels/langevin.py"):
+        (package / name).write_text("# A comment.\n" + (package / name).read_text())
+    (package / "_version.py").write_text('__version__ = "9.9"\n')
+    edited = {"PYTHONPATH": str(package.parent)}
+    assert pending(copy, environment=edited) == {}
+
+    kernel = package / "kernels/sgd.py"
+    kernel.write_text(kernel.read_text().replace("_FLUSH = 128", "_FLUSH = 64"))
+    shutil.rmtree(copy / ".snakemake")
+    before = sorted(copy.glob("results/**/*"))
+    rules = pending(copy, environment=edited)
+    assert rules["sgd"] == rules["estimate"] == 2 and not {"data", "langevin", "direct"} & set(
+        rules
+    )
+    assert sorted(copy.glob("results/**/*")) == before, "a dry run deleted or wrote something"
+    assert re.search("the package's code has changed: .*2 sgd", preview(copy, environment=edited))
+    assert "sgd" not in pending(
+        project(copy, CONFIG + "storage: {keep_runs: true}"), environment=edited
+    )
+
+
+def test_every_function_that_a_job_calls_is_in_its_hash(copy, monkeypatch):
+    monkeypatch.chdir(copy)
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(stages, "_start_log", lambda log: None)
+    logs = sorted((copy / "results/logs").rglob("*.log"))
+    commands = [shlex.split(log.read_text().splitlines()[0])[4:] for log in logs]
+    called = set()
+
+    def watch(frame, event, _):
+        if event == "call" and frame.f_code.co_filename.startswith(str(PACKAGE)):
+            stack = [each.f_code for each, _ in traceback.walk_stack(frame)]
+            files = [Path(code.co_filename).name for code in stack]
+            in_stage = sum(
+                code.co_name == "main" and "stages" in code.co_filename for code in stack
+            )
+            importing = any(
+                code.co_name == "<module>" for code in stack[: files.index("__main__.py")]
+            )
+            if in_stage == 2 and "origin.py" not in files and not importing:
+                name = frame.f_code.co_qualname.split(".<")[0].split(".")[-1]
+                called.add((Path(frame.f_code.co_filename), name))
+
+    for words in {(words[0], "sgd" in words): words for words in commands}.values():
+        called.clear()
+        sys.setprofile(watch)
+        status = stages.main(words)
+        sys.setprofile(None)
+        record = records.read(words[words.index("--output") + 1])
+        counted = reached(*records.entry_points(record["stage"], record))
+        assert status == 0 and called
+        for file, name in called - {(file, "<lambda>") for file, _ in called}:
+            assert any(f"'{name}'" in piece.text for piece in counted.get(file, ())), (file, name)
+
+
+def test_every_stored_file_says_what_made_it(built):
+    outputs = [*built.glob("figures/*"), *built.glob("results/report/*")]
+    outputs += [file for kind in ("npz", "parquet") for file in built.rglob(f"*.{kind}")]
+    with contextlib.chdir(built):
+        for file in outputs:
+            made_by = records.read(file.relative_to(built))["provenance"]
+            assert made_by["version"] == la.__version__ and made_by["processor"]
+            assert (made_by["numpy"], made_by["numba"]) == (np.__version__, numba.__version__)
+    assert set(pd.read_parquet(built / "results/metrics.parquet")["version"]) == {la.__version__}
+    page = (built / "results/report/summary.rst").read_text().replace("\\", "")
+    assert made_by["processor"] in page.split("What made the simulations")[1].split("What made")[0]
 
 
 def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):

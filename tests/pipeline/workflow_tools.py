@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from langevin_averaging.pipeline.jobs import Jobs
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -33,21 +35,39 @@ def snakemake(folder, *arguments, environment=None, succeeds=True, **options):
     return done.stdout
 
 
-def pending(folder, **options):
+def pending(folder, *arguments, **options):
     """Return how many jobs of each rule a run would start."""
-    output = snakemake(folder, "--dry-run", "--quiet", "rules", **options)
+    return job_counts(snakemake(folder, "--dry-run", "--quiet", "rules", *arguments, **options))
+
+
+def job_counts(output):
     counts = dict(re.findall(r"^(\w+) +(\d+)$", output, flags=re.MULTILINE))
     assert counts or "Nothing to be done" in output, output
-    ignored = ("all", "total", "code_stamp")
+    ignored = ("all", "total")
     return {rule: int(count) for rule, count in counts.items() if rule not in ignored}
 
 
 def numbers(folder):
-    """Return every result but the run times."""
-    return pd.read_parquet(folder / "results/metrics.parquet").drop(columns="seconds")
+    """Return every result but the run times and the version."""
+    return pd.read_parquet(folder / "results/metrics.parquet").drop(columns=["seconds", "version"])
 
 
 def project(folder, config):
     folder.mkdir(exist_ok=True)
     (folder / "config.yaml").write_text(config, encoding="utf-8")
     return folder
+
+
+def cached_files(plan):
+    """Return every file under results/ that the experiments' tables follow from."""
+    tables = [table for name in plan.cells for table in plan.tables(name)]
+    return sorted(file for job in Jobs(plan).freshness.behind(tables) for file in job.outputs)
+
+
+def preview(folder, *configs, environment=None):
+    """Return what `plan` prints. It runs in a process of its own, which sees the files anew."""
+    files = [str(folder / name) for name in configs or ["config.yaml"]]
+    arguments = ["plan", "--configfile", *files, "-d", str(folder)]
+    script = f"from langevin_averaging.cli import main; raise SystemExit(main({arguments!r}))"
+    environment = os.environ | (environment or {})
+    return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)

@@ -1,7 +1,7 @@
 rule study:
     """Take the measurements for one claim."""
     input:
-        code=job("study").stamp,
+        stale=job("study").if_stale,
     output:
         "results/claims/{study}/effort={effort}/seed={seed}.parquet",
     log:
@@ -21,15 +21,15 @@ rule study_figure:
     """Draw one claim's figure."""
     input:
         rows=lambda wildcards: plan.study_files()[wildcards.study],
-        code=job("study_figure").stamp,
+        stale=job("study_figure").if_stale,
     output:
         report(
-            "figures/" + session.claim_prefix + "_{study}.png",
+            "figures/" + plan.claim_prefix + "_{study}.png",
             caption="../report/study.rst",
             category="Claims",
             labels={"figure": "{study}"},
         ),
-        "figures/" + session.claim_prefix + "_{study}.pdf",
+        "figures/" + plan.claim_prefix + "_{study}.pdf",
     log:
         "results/logs/claims/{study}/figure.log",
     priority: job("study_figure").priority
@@ -48,7 +48,7 @@ rule claims:
     input:
         studies=list(plan.study_files().values()),
         exponents="results/exponents.parquet",
-        code=job("claims").stamp,
+        stale=job("claims").if_stale,
     output:
         "results/claims.parquet",
     log:

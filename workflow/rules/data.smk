@@ -1,17 +1,7 @@
-rule code_stamp:
-    """Mark when a version of a stage's code was first seen, so that older outputs are rebuilt."""
-    localrule: True
-    output:
-        touch("results/code/{code}"),
-    priority: 10**6
-    shell:
-        "true"
-
-
 rule data:
     """Draw a data set, or write its recipe if it is large."""
     input:
-        code=job("data").stamp,
+        stale=job("data").if_stale,
     output:
         "results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
     log:
@@ -33,7 +23,7 @@ rule data:
 rule truth:
     """Write θ* for the metrics alone."""
     input:
-        code=job("truth").stamp,
+        stale=job("truth").if_stale,
     output:
         "results/data/truth/d={d}/seed={seeds}.npz",
     log:

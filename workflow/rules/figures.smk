@@ -2,7 +2,7 @@ rule figure:
     """Draw an experiment's figure from results/tables/{experiment}/."""
     input:
         tables=lambda wildcards: plan.tables(wildcards.experiment),
-        code=job("figure").stamp,
+        stale=job("figure").if_stale,
     output:
         report(
             "figures/{experiment}.png",

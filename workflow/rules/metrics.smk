@@ -6,7 +6,7 @@ rule estimate:
     """Extract the estimators from a cell's runs."""
     input:
         runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
-        code=job("estimate").stamp,
+        stale=job("estimate").if_stale,
     output:
         "results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
     log:
@@ -28,7 +28,7 @@ rule metrics:
         estimates="results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
         runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
         truth="results/data/truth/d={d}/seed={seeds}.npz",
-        code=job("metrics").stamp,
+        stale=job("metrics").if_stale,
     output:
         "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet",
     log:

@@ -13,7 +13,7 @@ rule summary:
         metrics="results/metrics.parquet",
         exponents="results/exponents.parquet",
         claims=plan.verdict_files(),
-        code=job("summary").stamp,
+        stale=job("summary").if_stale,
     output:
         "results/report/summary.rst",
     log:

@@ -1,8 +1,11 @@
+# A seed always gives the same data, so their time stamp says nothing: hence `ancient`.
+
+
 rule langevin:
     """Run Algorithm 1. {options} is the rest of its keys, such as chains=64/dt=auto."""
     input:
-        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
-        code=job("langevin").stamp,
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        stale=job("langevin").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.npz",
     log:
@@ -22,8 +25,8 @@ rule langevin:
 rule sgd:
     """Run minibatch SGD."""
     input:
-        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
-        code=job("sgd").stamp,
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        stale=job("sgd").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.npz",
     log:
@@ -43,8 +46,8 @@ rule sgd:
 rule dynamics:
     """Run any other dynamics of the package. {run} is its name and its keys."""
     input:
-        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
-        code=job("dynamics").stamp,
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        stale=job("dynamics").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz",
     log:
@@ -66,8 +69,8 @@ rule dynamics:
 rule direct:
     """Run methods that return a direction themselves. Cheap ones share a job."""
     input:
-        data="results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
-        code=job("direct").stamp,
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        stale=job("direct").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.npz",
     log:

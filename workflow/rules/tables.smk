@@ -4,7 +4,7 @@ rule tables:
         metrics=session.each_cell(
             "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet"
         ),
-        code=job("tables").stamp,
+        stale=job("tables").if_stale,
     output:
         metrics="results/tables/{experiment}/metrics.parquet",
         trajectories="results/tables/{experiment}/trajectories.parquet",
@@ -28,7 +28,7 @@ rule thresholds:
     """Fit the thresholds and exponents of an experiment's ladders."""
     input:
         metrics="results/tables/{experiment}/metrics.parquet",
-        code=job("thresholds").stamp,
+        stale=job("thresholds").if_stale,
     output:
         thresholds="results/tables/{experiment}/thresholds.parquet",
         exponents="results/tables/{experiment}/exponents.parquet",
@@ -50,7 +50,7 @@ rule combine:
     input:
         metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=list(plan.cells)),
         exponents=expand("results/tables/{experiment}/exponents.parquet", experiment=plan.ladders),
-        code=job("combine").stamp,
+        stale=job("combine").if_stale,
     output:
         metrics="results/metrics.parquet",
         exponents="results/exponents.parquet",

@@ -71,9 +71,3 @@ class OwnMethod(Method):
 
 def method_of(call: Call) -> Method:
     return OwnMethod(call.function) if call.function else METHODS[call.method]
-
-
-def source_files(name: str) -> list[Path]:
-    load(name)
-    file = getattr(sys.modules[name.split(":")[0]], "__file__", None) or ""
-    return [Path(file).resolve()] if file.endswith(".py") else []

@@ -169,6 +169,9 @@ class Storage(Section):
     save_seconds: Annotated[float, number("non-negative")] = Field(
         30, description="how often a long run saves the state that it can resume from"
     )
+    keep_runs: bool = Field(
+        False, description="use stored simulations although the package has changed since"
+    )
 
 
 def _experiments(value: Any) -> dict[str, Experiment]:

@@ -59,6 +59,10 @@ class Model(ABC):
         """Return a panel's title."""
         return f"{self.name.replace('_', ' ')}, k = {self.k}"
 
+    def remarks(self) -> list[str]:
+        """Return what the preview should say about it."""
+        return []
+
     def held_out_size(self, n: int) -> int:
         """Return how many samples `held_out` has at this n. With none, `auto` does not apply."""
         return 0

@@ -208,6 +208,11 @@ class SingleIndexModel(Model):
         link = self.link if len(self.link) <= 36 else self.link[:35] + "…"
         return f"single-index, $h_{{{self.k}}}$" if link == "hermite" else f"single-index, {link}"
 
+    def remarks(self) -> list[str]:
+        if self.link == "hermite":
+            return []
+        return [f"The link {self.link} has k = {self.k}."]
+
     def held_out_size(self, n: int) -> int:
         return min(math.ceil(n / 4), _MOST_HELD_OUT)
 

@@ -4,15 +4,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from ..store.fingerprint import package_bytes
 from . import costs
-from .jobs import Job
+from .jobs import Job, Jobs
+from .stale import StaleMark
+
+_PACKAGE_BYTES = package_bytes()
 
 
 class Directives:
     """Those of one rule, all from one method of `Jobs`."""
 
-    def __init__(self, describe: Callable[..., Job]) -> None:
-        self._describe = cache(describe)
+    def __init__(self, jobs: Jobs, rule: str, mark: StaleMark | None = None) -> None:
+        self._describe = cache(lambda **wildcards: jobs.remember(getattr(jobs, rule)(**wildcards)))
+        self._mark = mark
 
     def _job(self, wildcards: Any) -> Job:
         return self._describe(**dict(wildcards.items()))
@@ -21,10 +26,11 @@ class Directives:
         return lambda wildcards: self._job(wildcards).arguments[name]
 
     def code(self, wildcards: Any) -> str:
-        return self._job(wildcards).code
+        """Return `--code`, by which a job tells whether its code is still what was planned."""
+        return "-".join([*self._job(wildcards).code, _PACKAGE_BYTES])
 
-    def stamp(self, wildcards: Any) -> str:
-        return self._job(wildcards).stamp
+    def if_stale(self, wildcards: Any) -> list[str]:
+        return self._mark.inputs(self._job(wildcards)) if self._mark else []
 
     def priority(self, wildcards: Any) -> int:
         return self._job(wildcards).priority

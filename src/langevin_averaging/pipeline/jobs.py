@@ -1,65 +1,30 @@
-"""What a rule asks about a job, given its wildcards: arguments, code, cost and priority."""
+"""The job that makes each path: its recipe, its cost, and the arguments of its command."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from ..claims import STUDIES
-from ..config import plugins
 from ..cost import Cost
 from ..errors import ConfigError
 from ..method import METHODS, Dynamics
 from ..models.model import Model
 from ..store import paths
 from ..store.cells import Call, Cell
-from ..store.fingerprint import file_of, fingerprint, package_file
+from ..store.freshness import Freshness, Recipe
 from ..store.storage import canonical_json
 from . import costs
 from .plan import Plan
 
 
-@dataclass(frozen=True)
-class Job:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Job(Recipe):
     """`arguments` are those of its command that its wildcards do not spell out."""
 
-    code: str
     cost: Cost
-    inputs: tuple[str, ...] = ()
     priority: int = 0
-    arguments: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def stamp(self) -> str:
-        """An empty file named after the code, and an input of the job.
-
-        Snakemake forgets parameters when its own folder is lost, as when results are copied.
-        A new stamp is then still newer than the stale outputs.
-        """
-        return paths.CODE.format(code=self.code)
-
-
-@cache
-def _code(*modules: str, files: frozenset[Path] = frozenset()) -> str:
-    return fingerprint([*map(package_file, modules), *files])
-
-
-@cache
-def _files(model: type[Model], calls: tuple[Call, ...] = ()) -> frozenset[Path]:
-    """Return the files that a stage reaches by name, and not by an import."""
-    files = [file_of(model)]
-    for call in calls:
-        own = call.function and plugins.source_files(call.function)
-        files += own or ([] if call.function else [file_of(type(METHODS[call.method]))])
-    return frozenset(files)
-
-
-def _described(cells: Iterable[Cell]) -> frozenset[Path]:
-    """Return the files that describe these cells' models and built-in methods."""
-    built_in = [(c.model, tuple(call for call in c.calls if not call.function)) for c in cells]
-    return frozenset().union(*(_files(type(model), calls) for model, calls in built_in))
+    arguments: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Jobs:
@@ -83,130 +48,184 @@ class Jobs:
                 self._calls[paths.run_part(cell.calls)] = cell.calls
                 self._seeds[paths.seeds_part(cell.seeds)] = cell.seeds
                 self._priorities[cell.model] = self._priorities[cell.model, cell.calls] = priority
+        self._known: dict[str, Job] = {}
+        self._model = cache(self._find_model)
+        self.freshness = Freshness(self.making, plan.config.storage.keep_runs)
+        makers: dict[str, Callable[..., Job]] = {
+            paths.TRUTH: self.truth,
+            paths.DATA: self.data,
+            paths.RUN: self.dynamics,
+            paths.ESTIMATES: self.estimate,
+            paths.METRICS: self.metrics,
+            paths.table("{experiment}", "(?:metrics|trajectories)"): self.tables,
+            paths.table("{experiment}", "(?:thresholds|exponents)"): self.thresholds,
+            f"(?:{paths.ALL_METRICS}|{paths.ALL_EXPONENTS})": self.combine,
+            paths.STUDY: self.study,
+            paths.CLAIMS: self.claims,
+            paths.SUMMARY: self.summary,
+            r"figures/{name}\.\w+": self._any_figure,
+        }
+        self._makers = [
+            (re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+?)", pattern)), maker)
+            for pattern, maker in makers.items()
+        ]
+
+    def making(self, path: str) -> Job:
+        """Return the job that makes a path, and the same object each time."""
+        if path not in self._known:
+            matches = ((maker, pattern.fullmatch(path)) for pattern, maker in self._makers)
+            self.remember(next(maker(**found.groupdict()) for maker, found in matches if found))
+        return self._known[path]
+
+    def remember(self, job: Job) -> Job:
+        for path in job.outputs:
+            job = self._known.setdefault(path, job)
+        return job
 
     def truth(self, d: str, seeds: str) -> Job:
         listed = self.seeds(seeds)
-        cost, arguments = costs.truth_job(int(d), len(listed)), {"seeds": paths.seed_ranges(listed)}
-        return Job(_code("stages.truth"), cost, (), len(self.plan.cells), arguments)
+        return Job(
+            "truth",
+            {"d": int(d), "seeds": listed},
+            (paths.TRUTH.format(d=d, seeds=seeds),),
+            cost=costs.truth_job(int(d), len(listed)),
+            priority=len(self.plan.cells),
+            arguments={"seeds": paths.seed_ranges(listed)},
+        )
 
     def data(self, seed: str, **sizes: str) -> Job:
         model = self._model(**sizes)
         stored = self.plan.is_stored(model)
         words = [f"{name}={paths.spell(value)}" for name, value in model.options.items()]
-        arguments = {"model": [model.name, *words], "store": "arrays" if stored else "recipe"}
-        code = _code("stages.data", files=_files(type(model)))
         return Job(
-            code, costs.data_job(model, stored), (), self._priorities.get(model, 0), arguments
+            "data",
+            {"cell": Cell(model, (), (int(seed),)).to_record(), "stored": stored},
+            (paths.DATA.format(seed=seed, **sizes),),
+            cost=costs.data_job(model, stored),
+            priority=self._priorities.get(model, 0),
+            arguments={"model": [model.name, *words], "store": "arrays" if stored else "recipe"},
         )
 
     def langevin(self, options: str, eps: str, T: str, **others: str) -> Job:
-        return self.run(f"langevin/{options}/eps={eps}/T={T}", **others)
+        return self.dynamics(f"langevin/{options}/eps={eps}/T={T}", **others)
 
     def sgd(self, options: str, lr: str, steps: str, **others: str) -> Job:
-        return self.run(f"sgd/{options}/lr={lr}/steps={steps}", **others)
-
-    def dynamics(self, **wildcards: str) -> Job:
-        return self.run(**wildcards)
+        return self.dynamics(f"sgd/{options}/lr={lr}/steps={steps}", **others)
 
     def direct(self, methods: str, **others: str) -> Job:
-        return self.run(f"direct/{methods}", **others)
+        return self.dynamics(f"direct/{methods}", **others)
 
-    def run(self, run: str, seed: str, **sizes: str) -> Job:
-        cell = Cell(self._model(**sizes), self._run_calls(run), (int(seed),))
-        stage = "dynamics" if cell.dynamics else "direct"
-        code = _code(f"stages.{stage}", files=_files(type(cell.model), cell.calls))
-        cost = self.plan.run_cost(replace(cell, seeds=()))
-        job = self._cell_job(code, cell, cost, paths.seed_files(paths.DATA, cell))
-        return replace(job, arguments={"calls": [call.to_text() for call in cell.calls]})
+    def dynamics(self, run: str, seed: str, **sizes: str) -> Job:
+        """Return any run's job, that of direct methods too."""
+        cell = self._cell(run, seed, **sizes)
+        return Job(
+            cell.dynamics.name if cell.dynamics else "direct",
+            {"cell": cell.to_record()},
+            (paths.RUN.format(run=run, seed=seed, **sizes),),
+            data=paths.DATA.format(seed=seed, **sizes),
+            cost=self._run_cost(cell),
+            priority=self._priorities.get((cell.model, cell.calls), 0),
+            arguments={"calls": [call.to_text() for call in cell.calls]},
+        )
 
     def estimate(self, **wildcards: str) -> Job:
-        cell = self._cell(**wildcards)
-        code = _code("stages.estimate", files=_files(type(cell.model)))
-        cost = costs.estimate_job(cell, self.plan.run_cost(cell))
-        return self._cell_job(code, cell, cost, paths.seed_files(paths.RUN, cell))
+        return self._after_runs("estimate", paths.ESTIMATES, (), costs.estimate_job, wildcards)
 
     def metrics(self, **wildcards: str) -> Job:
-        cell = self._cell(**wildcards)
-        inputs = [paths.cell_file(pattern, cell) for pattern in (paths.ESTIMATES, paths.TRUTH)]
-        code = _code("stages.metrics", files=_described([cell]))
-        cost = costs.metrics_job(cell, self.plan.run_cost(cell))
-        return self._cell_job(code, cell, cost, [*inputs, *paths.seed_files(paths.RUN, cell)])
+        inputs = (paths.ESTIMATES, paths.TRUTH)
+        return self._after_runs("metrics", paths.METRICS, inputs, costs.metrics_job, wildcards)
 
     def tables(self, experiment: str) -> Job:
-        grid = canonical_json(self._experiment(experiment).canonical("figure", "caption"))
+        grid = self._experiment(experiment).canonical("figure", "caption")
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
-        return self._experiment_job(["stages.tables"], experiment, inputs, grid=grid)
+        parameters, outputs = {"name": experiment, "experiment": grid}, self.plan.tables(experiment)
+        job = self._of_experiment("tables", experiment, parameters, outputs[:2], inputs)
+        return replace(job, arguments={"grid": canonical_json(grid)})
 
     def thresholds(self, experiment: str) -> Job:
-        self._experiment(experiment)
+        outputs = [paths.table(experiment, name) for name in ("thresholds", "exponents")]
         inputs = [paths.table(experiment, "metrics")]
-        return self._experiment_job(["stages.thresholds"], experiment, inputs)
+        return self._of_experiment("thresholds", experiment, {"name": experiment}, outputs, inputs)
 
     def figure(self, experiment: str) -> Job:
-        self._experiment(experiment)
-        kind, inputs = self.plan.figure_kinds[experiment], self.plan.tables(experiment)
-        modules = ["stages.figure", f"plots.{kind}"]
-        return self._experiment_job(modules, experiment, inputs, kind=kind)
+        kind = {"kind": _configured(self.plan.figure_kinds, experiment)}
+        files = paths.figures(experiment), self.plan.tables(experiment)
+        return replace(self._of_experiment("figure", experiment, kind, *files), arguments=kind)
 
     def combine(self) -> Job:
-        inputs = [paths.table(name, "metrics") for name in self.plan.cells]
-        inputs += [paths.table(name, "exponents") for name in self.plan.ladders]
-        return Job(_code("stages.combine"), self.plan.table_cost(*self.plan.cells), tuple(inputs))
+        names, ladders = list(self.plan.cells), self.plan.ladders
+        inputs = [paths.table(name, "metrics") for name in names]
+        inputs += [paths.table(name, "exponents") for name in ladders]
+        outputs, cost = (paths.ALL_METRICS, paths.ALL_EXPONENTS), self.plan.table_cost(*names)
+        parameters = {"experiments": names, "ladders": ladders}
+        return Job("combine", parameters, outputs, tuple(inputs), cost=cost)
 
     def study(self, study: str, effort: str, seed: str) -> Job:
-        return Job(_code("stages.study", f"claims.{study}"), costs.study_job(float(effort)))
+        parameters = {"study": study, "effort": float(effort), "seed": int(seed)}
+        output = paths.STUDY.format(study=study, effort=effort, seed=seed)
+        return Job("study", parameters, (output,), cost=costs.study_job(float(effort)))
 
     def study_figure(self, study: str) -> Job:
+        outputs = paths.figures(f"{self.plan.claim_prefix}_{study}")
         inputs = (self.plan.study_files()[study],)
-        return Job(_code("stages.study_figure"), costs.table_job(0), inputs)
+        return Job("study_figure", {"study": study}, outputs, inputs, cost=costs.table_job(0))
 
     def claims(self) -> Job:
-        inputs = (*self.plan.study_files().values(), paths.ALL_EXPONENTS)
-        code = _code("stages.claims", *(f"claims.{study}" for study in STUDIES))
-        return Job(code, costs.table_job(0), inputs)
+        files = self.plan.study_files()
+        inputs = (*files.values(), paths.ALL_EXPONENTS)
+        return Job("claims", {"files": files}, (paths.CLAIMS,), inputs, cost=costs.table_job(0))
 
     def summary(self) -> Job:
+        config = {"config": canonical_json(self.plan.config.canonical())}
         inputs = (paths.ALL_METRICS, paths.ALL_EXPONENTS, *self.plan.verdict_files())
-        arguments = {"config": canonical_json(self.plan.config.canonical())}
         cost = self.plan.table_cost(*self.plan.cells)
-        return Job(_code("stages.summary"), cost, inputs, arguments=arguments)
-
-    def stamps(self) -> list[str]:
-        """Return the stamps of all configured jobs. As targets, they are made when missing."""
-        jobs = [self.combine(), self.summary(), self.truth("2", "0")]
-        for name, cells in self.plan.cells.items():
-            jobs += [self.tables(name), self.thresholds(name), self.figure(name)]
-            for cell in {(type(cell.model), cell.calls): cell for cell in cells}.values():
-                sizes = {key: str(value) for key, value in paths.data_wildcards(cell.model).items()}
-                run = {"run": paths.run_part(cell.calls), **sizes}
-                jobs += [self.data(seed="0", **sizes), self.run(seed="0", **run)]
-                jobs += [self.estimate(seeds="0", **run), self.metrics(seeds="0", **run)]
-        for study in self.plan.study_files():
-            jobs += [self.study(study, "1", "0"), self.study_figure(study), self.claims()]
-        return sorted({job.stamp for job in jobs})
+        return Job("summary", config, (paths.SUMMARY,), inputs, cost=cost, arguments=config)
 
     def seeds(self, seeds: str) -> tuple[int, ...]:
         if re.fullmatch(r"\d+(-\d+)?", seeds):
             return paths.parse_seeds([seeds])
         return _configured(self._seeds, seeds)
 
+    def _any_figure(self, name: str) -> Job:
+        if name in self.plan.cells:
+            return self.figure(name)
+        return self.study_figure(name.removeprefix(f"{self.plan.claim_prefix}_"))
+
     def _cell(self, run: str, seeds: str, **sizes: str) -> Cell:
         return Cell(self._model(**sizes), self._run_calls(run), self.seeds(seeds))
 
-    def _cell_job(self, code: str, cell: Cell, cost: Cost, inputs: list[str]) -> Job:
-        return Job(code, cost, tuple(inputs), self._priorities.get((cell.model, cell.calls), 0))
+    def _run_cost(self, cell: Cell) -> Cost:
+        return self.plan.run_cost(replace(cell, seeds=()))
 
-    def _experiment_job(
-        self, modules: list[str], name: str, inputs: list[str], **arguments: str
+    def _after_runs(
+        self,
+        stage: str,
+        output: str,
+        others: Iterable[str],
+        cost: Callable[[Cell, Cost], Cost],
+        wildcards: dict[str, str],
     ) -> Job:
-        code = _code(*modules, files=_described(self.plan.cells[name]))
-        cost = self.plan.table_cost(name)
-        return Job(code, cost, tuple(inputs), self._priorities[name], arguments)
+        cell = self._cell(**wildcards)
+        runs = [paths.RUN.format(**wildcards, seed=seed) for seed in cell.seeds]
+        return Job(
+            stage,
+            {"cell": cell.to_record()},
+            (output.format(**wildcards),),
+            (*(pattern.format(**wildcards) for pattern in others), *runs),
+            cost=cost(cell, self._run_cost(cell)),
+            priority=self._priorities.get((cell.model, cell.calls), 0),
+        )
+
+    def _of_experiment(
+        self, stage: str, name: str, parameters: Any, outputs: Iterable[str], inputs: Iterable[str]
+    ) -> Job:
+        priority, cost = _configured(self._priorities, name), self.plan.table_cost(name)
+        return Job(stage, parameters, tuple(outputs), tuple(inputs), cost=cost, priority=priority)
 
     def _experiment(self, name: str) -> Any:
         return _configured(self.plan.config.experiments, name)
 
-    def _model(self, model: str, k: str, d: str, n: str) -> Model:
+    def _find_model(self, model: str, k: str, d: str, n: str) -> Model:
         known = _configured(self._models, model)
         if known.fixed_order(known.options) not in (None, int(k)):
             raise ConfigError(f"{model} fixes k = {known.k}, not {k}")
@@ -219,7 +238,7 @@ class Jobs:
         return (Call.from_words(method, words),)
 
 
-def _configured(known: dict[str, Any], part: str) -> Any:
+def _configured(known: dict[Any, Any], part: str) -> Any:
     if part not in known:
         raise ConfigError(f"no experiment in the config gives {part!r}")
     return known[part]

@@ -54,6 +54,10 @@ class Plan:
         """The experiments that have a ladder of n."""
         return list(dict.fromkeys(name for name, cell in self._all_cells() if cell.model.is_ladder))
 
+    @property
+    def claim_prefix(self) -> str:
+        return self.config.claims.prefix if self.config.claims else "claim"
+
     def study_files(self) -> dict[str, str]:
         claims = self.config.claims
         if claims is None:
@@ -69,20 +73,15 @@ class Plan:
         names += ["thresholds", "exponents"] if experiment in self.ladders else []
         return [paths.table(experiment, name) for name in names]
 
-    def cached_files(self, experiment: str) -> dict[str, Cost]:
-        """Return the one output of each job before the tables, with that job's cost."""
-        files: dict[str, Cost] = {}
-        for cell in self.cells[experiment]:
-            run = self.run_cost(cell)
-            data = costs.data_job(cell.model, self.is_stored(cell.model))
-            files |= dict.fromkeys(paths.seed_files(paths.DATA, cell), data)
-            files |= dict.fromkeys(paths.seed_files(paths.RUN, cell), run)
-            files[paths.cell_file(paths.TRUTH, cell)] = costs.truth_job(
-                cell.model.d, len(cell.seeds)
-            )
-            files[paths.cell_file(paths.ESTIMATES, cell)] = costs.estimate_job(cell, run)
-            files[paths.cell_file(paths.METRICS, cell)] = costs.metrics_job(cell, run)
-        return files
+    def targets(self, prefix: str = "") -> list[str]:
+        """Return the files that the experiments whose names start with `prefix` end in."""
+        names = [name for name in self.cells if name.startswith(prefix)]
+        tables = [table for name in names for table in self.tables(name)]
+        if not prefix:
+            names += [f"{self.claim_prefix}_{study}" for study in self.study_files()]
+            tables += [paths.ALL_METRICS, paths.ALL_EXPONENTS, paths.SUMMARY]
+            tables += [*self.verdict_files(), *self.study_files().values()]
+        return [*(figure for name in names for figure in paths.figures(name)), *tables]
 
     def table_cost(self, *experiments: str) -> Cost:
         cells = [cell for name in experiments for cell in self.cells[name]]

@@ -1,96 +1,60 @@
-"""What a config would cost, and how much of it is done."""
+"""What a config would cost, how much of it is done, and why the rest will run."""
 
-import os
-import re
-from collections.abc import Callable
-from pathlib import Path
+from collections import Counter, defaultdict
+from typing import Any
 
-from ..cost import GB, MB, Cost
-from ..store import paths
-from . import costs, machine
-from .jobs import Job, Jobs
+from ..cost import GB, MB
+from ..store import freshness, paths, records
+from . import machine
+from .jobs import Jobs
 from .plan import Plan
 
 
 def preview(plan: Plan) -> str:
     """Return a table with a row for each experiment, for the results in the working folder."""
-    jobs = Jobs(plan)
-    groups = {name: _experiment_files(plan, name) for name in plan.cells}
+    judge = Jobs(plan).freshness
+    targets: dict[str, Any] = {name: paths.figures(name) for name in plan.cells}
     if plan.config.claims:
-        cost = costs.study_job(plan.config.claims.effort)
-        groups["(claims)"] = dict.fromkeys(plan.study_files().values(), cost)
-    # Experiments share files, so the total is not the sum of the rows.
-    groups["total"] = {path: cost for files in groups.values() for path, cost in files.items()}
-    fresh = _Freshness(jobs)
+        targets["(claims)"] = plan.study_files().values()
+    # Experiments share jobs, so the total is not the sum of the rows.
+    targets["total"] = plan.targets()
+    pending = judge.pending(targets["total"])
     rows = [["experiment", "jobs", "cached", "core time", "time left", "peak memory", "disk"]]
-    for name, files in groups.items():
-        left = [cost for path, cost in files.items() if not fresh(path)]
-        rows.append(
-            [
-                name,
-                f"{len(files):,}",
-                f"{len(files) - len(left):,}",
-                _duration(sum(cost.seconds for cost in files.values())),
-                _duration(sum(cost.seconds for cost in left)),
-                _size(max(cost.memory for cost in files.values())),
-                _size(sum(cost.disk for cost in files.values())),
-            ]
-        )
+    for name, files in targets.items():
+        jobs: list[Any] = judge.behind(files)
+        left = [job for job in jobs if job in pending]
+        peak = max(job.cost.memory for job in jobs)
+        counts = [f"{count:,}" for count in (len(jobs), len(jobs) - len(left))]
+        times = [duration(sum(job.cost.seconds for job in part)) for part in (jobs, left)]
+        rows.append([name, *counts, *times, _size(peak), _size(sum(job.cost.disk for job in jobs))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
         for name, *cells in rows
     ]
     lines += ["", "Times are for one core. Peak memory is that of the largest job."]
-    if max(cost.memory for cost in groups["total"].values()) > machine.memory_gb() * GB:
+    if peak > machine.memory_gb() * GB:
         lines.append(f"That is more than this machine's {machine.memory_gb():.3g} GB.")
-    return "\n".join(lines)
+    models = dict.fromkeys(cell.model for cells in plan.cells.values() for cell in cells)
+    lines += dict.fromkeys(remark for model in models for remark in model.remarks())
+    return "\n".join([*lines, *_reasons(pending)])
 
 
-def _experiment_files(plan: Plan, name: str) -> dict[str, Cost]:
-    outputs = [*plan.tables(name)[::2], paths.FIGURE.format(name=name, extension="pdf")]
-    return plan.cached_files(name) | dict.fromkeys(outputs, plan.table_cost(name))
+def _reasons(pending: dict[freshness.Recipe, str]) -> list[str]:
+    rules: dict[str, Counter[str]] = defaultdict(Counter)
+    for job, reason in pending.items():
+        if reason != freshness.MISSING:
+            rules[reason][job.stage] += 1
+    lines = ["", "Finished jobs that will run again:"] if rules else []
+    for reason, counts in sorted(rules.items(), key=lambda item: item[0] == freshness.FOLLOWS):
+        listed = ", ".join(f"{count:,} {rule}" for rule, count in sorted(counts.items()))
+        lines.append(f"  {reason}: {listed}")
+    if any(map(records.is_simulation, rules[freshness.PACKAGE_CHANGED])):
+        lines.append("To use the stored simulations as they are, set storage: {keep_runs: true}.")
+    return lines
 
 
-class _Freshness:
-    """Tells whether a file exists, and is no older than its inputs and its code."""
-
-    def __init__(self, jobs: Jobs) -> None:
-        self._known: dict[str, bool] = {}
-        ladder_table = paths.TABLE.replace("{table}", "(?:thresholds|exponents)")
-        patterns: dict[str, Callable[..., Job]] = {
-            paths.TRUTH: jobs.truth,
-            paths.DATA: jobs.data,
-            paths.RUN: jobs.run,
-            paths.ESTIMATES: jobs.estimate,
-            paths.METRICS: jobs.metrics,
-            paths.STUDY: jobs.study,
-            ladder_table: jobs.thresholds,
-            paths.TABLE.replace("{table}", "(?:metrics|trajectories)"): jobs.tables,
-            "figures/{experiment}.pdf": jobs.figure,
-        }
-        self._rules = [
-            (re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+?)", pattern)), describe)
-            for pattern, describe in patterns.items()
-        ]
-
-    def __call__(self, path: str) -> bool:
-        if path not in self._known:
-            self._known[path] = Path(path).exists() and self._is_current(path)
-        return self._known[path]
-
-    def _is_current(self, path: str) -> bool:
-        for pattern, describe in self._rules:
-            if match := pattern.fullmatch(path):
-                job, made = describe(**match.groupdict()), os.path.getmtime(path)
-                # Deleting data sets to free the disk does not undo the runs that were made on them.
-                kept = [file for file in job.inputs if "/data/" not in file or Path(file).exists()]
-                needed = [*kept, job.stamp]
-                return all(self(file) and os.path.getmtime(file) <= made for file in needed)
-        return True  # a stamp
-
-
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

@@ -20,6 +20,7 @@ from . import machine
 from .directives import Directives
 from .jobs import Jobs
 from .plan import Plan
+from .stale import StaleMark
 
 # Jobs run under the Python that runs Snakemake, whatever the PATH is.
 STAGE = shlex.join([sys.executable, "-P", "-m", "langevin_averaging.stages"])
@@ -42,9 +43,9 @@ class Session:
         except ConfigError as error:
             sys.exit(f"Error in the config: {error}")
         self.jobs = Jobs(self.plan)
-        self.job = cache(lambda rule: Directives(getattr(self.jobs, rule)))
-        claims = self.plan.config.claims
-        self.claim_prefix = claims.prefix if claims else "claim"
+        # A job on a cluster's node reads the Snakefile again, but decides nothing.
+        self._mark = StaleMark(self.jobs.freshness) if workflow.is_main_process else None
+        self.job = cache(lambda rule: Directives(self.jobs, rule, self._mark))
 
     def pattern(self, wildcard: str) -> str:
         """Return the constraint of a wildcard whose values the package or the config lists."""
@@ -73,23 +74,14 @@ class Session:
     def start(self) -> None:
         """Claim the working folder, and refuse local jobs that this machine cannot hold."""
         self._lock()
+        if self._mark:
+            self._mark.lower()
         if self._workflow.local_exec:
             memory = machine.memory_gb()
             try:
                 self.plan.check_memory(memory, f"this machine has {memory:.3g} GB: use a cluster")
             except ConfigError as error:
                 sys.exit(f"Error in the config: {error}")
-
-    def targets(self, prefix: str = "") -> list[str]:
-        """Return the files that the experiments whose names start with `prefix` end in."""
-        names = [name for name in self.plan.cells if name.startswith(prefix)]
-        tables = [table for name in names for table in self.plan.tables(name)]
-        if not prefix:
-            names += [f"{self.claim_prefix}_{study}" for study in self.plan.study_files()]
-            tables += [paths.ALL_METRICS, paths.ALL_EXPONENTS, paths.SUMMARY]
-            tables += [*self.plan.verdict_files(), *self.plan.study_files().values()]
-        figures = [f"figures/{name}.{extension}" for name in names for extension in ("png", "pdf")]
-        return [*figures, *tables, *self.jobs.stamps()]
 
     def captions(self) -> dict[str, str]:
         """Return the report's text for each experiment and study, as reStructuredText."""

@@ -1,7 +1,7 @@
 """Run one job: python -m langevin_averaging.stages STAGE --help lists its arguments.
 
-They are the parameters of that stage's `main`. An argument @FILE stands for the lines of FILE,
-which is how a rule passes more files than a command line can hold.
+They are the parameters of that stage's `main`, and those of type Path are its inputs. An argument
+@FILE stands for the lines of FILE, which is how a rule passes a long list.
 """
 
 import argparse
@@ -38,11 +38,18 @@ def main(arguments: list[str]) -> int:
     if not stage:
         sys.exit(__doc__)
     options = vars(_parser(name, stage).parse_args(words))
+    log = options.pop("log")
+    values = [
+        item
+        for value in options.values()
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    inputs = [value for value in values if isinstance(value, Path)]
     try:
-        _start_log(options.pop("log"))
+        _start_log(log)
         logger.debug(shlex.join([sys.executable, "-P", "-m", __package__, name, *words]))
         with one_thread():
-            stage(Origin(name, options.pop("code")), **options)
+            stage(Origin(name, inputs, options.pop("code")), **options)
     except KeyboardInterrupt:
         return 130
     except Exception as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..claims import rates
-from ..store.storage import load_parameters, load_table, save_table
+from ..store.storage import load_parameters, load_table
 from .origin import Origin
 
 _FIRST = ["claim", "predicted", "measured", "tolerance", "verdict"]
@@ -15,6 +15,7 @@ _FIRST = ["claim", "predicted", "measured", "tolerance", "verdict"]
 
 def main(origin: Origin, studies: list[Path], exponents: Path, output: str) -> None:
     files = {load_parameters(path)["study"]: str(path) for path in studies}
+    writer = origin.writer(files=files)
     verdicts = {
         study: import_module(f"..claims.{study}", __package__).judge(load_table(file).to_pandas())
         for study, file in files.items()
@@ -22,4 +23,4 @@ def main(origin: Origin, studies: list[Path], exponents: Path, output: str) -> N
     verdicts["rates"] = rates.judge(load_table(exponents).to_pandas())
     rows = [asdict(row) | {"study": study} for study in verdicts for row in verdicts[study]]
     table = pd.DataFrame(rows)
-    save_table(output, table[[*_FIRST, *table.columns.drop(_FIRST)]], origin.record(files=files))
+    writer.table(output, table[[*_FIRST, *table.columns.drop(_FIRST)]])

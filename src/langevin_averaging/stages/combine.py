@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..analysis.curves import CURVE
-from ..store.storage import load_table, save_table
+from ..store.storage import load_table
 from .origin import Origin
 
 
 def main(origin: Origin, metrics: list[Path], exponents: list[Path], output: list[str]) -> None:
     names = [[path.parent.name for path in files] for files in (metrics, exponents)]
-    record = origin.record(experiments=names[0], ladders=names[1])
+    writer = origin.writer(experiments=names[0], ladders=names[1])
     for path, files in zip(output, (metrics, exponents), strict=True):
         frames = [load_table(file).to_pandas() for file in files] or [pd.DataFrame(columns=CURVE)]
-        save_table(path, pd.concat(frames, ignore_index=True), record)
+        writer.table(path, pd.concat(frames, ignore_index=True))

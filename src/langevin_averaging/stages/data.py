@@ -1,6 +1,5 @@
 """A data set: its arrays if they are small, or else a recipe from which each job draws them."""
 
-import hashlib
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,8 +10,9 @@ from ..errors import CacheError
 from ..models.model import MODELS, Model, Problems
 from ..store.cells import Cell, parse_words
 from ..store.paths import parse_sizes
-from ..store.storage import load_arrays, load_parameters, save_arrays
-from ..streams import stream
+from ..store.provenance import FIRST_RELEASE
+from ..store.storage import load_arrays, load_parameters
+from ..streams import checksum
 from .origin import Origin
 
 
@@ -23,40 +23,40 @@ def main(
     options = parse_words(kind.keys, model[1:], {key.name: key.default for key in kind.keys})
     fields: dict[str, Any] = {"k": k, "d": d, **parse_sizes(n), **options}
     data = kind(**fields)
-    arrays = {"n": np.array(data.sizes, float), "checksum": _checksum(d, seed)}
-    if stored := store == "arrays":
+    stored = store == "arrays"
+    writer = origin.writer(cell=Cell(data, (), (seed,)).to_record(), stored=stored)
+    arrays = {"n": np.array(data.sizes, float), "checksum": checksum(seed, d)}
+    if stored:
         arrays |= data.to_arrays(data.draw(seed))
-    record = origin.record(cell=Cell(data, (), (seed,)).to_record(), stored=stored)
-    save_arrays(output, arrays, record)
+    writer.arrays(output, arrays)
 
 
 def open_data(path: Path) -> tuple[Model, int, Problems]:
     """Return a file's model, seed and problems. Nothing is read or drawn until one is needed."""
-    parameters = load_parameters(path)
+    arrays, parameters = load_arrays(path, only=["checksum"])
     cell = Cell.from_record(parameters["cell"])
     model, (seed,) = cell.model, cell.seeds
+    require_same_draws(path, str(arrays["checksum"]) == checksum(seed, model.d))
 
     @cache
     def source() -> Problems:
-        arrays, _ = load_arrays(path)
-        if parameters["stored"]:
-            return model.from_arrays(arrays, seed)
-        if str(arrays["checksum"]) != _checksum(model.d, seed):
-            raise CacheError(
-                f"{path} is a recipe that draws other numbers with this NumPy. Install the "
-                "pinned environment, or delete the file to rebuild all that depends on it."
-            )
-        return model.draw(seed)
+        stored = parameters["stored"]
+        return model.from_arrays(load_arrays(path)[0], seed) if stored else model.draw(seed)
 
     return model, seed, lru_cache(maxsize=1)(lambda n: source()(n))
 
 
-def _checksum(d: int, seed: int) -> str:
-    """Hash the start of each random stream: that shows a changed generator at little cost."""
-    starts = [
-        stream(seed, purpose, d).standard_normal(4096, dtype=kind)
-        for purpose in ("direction", "inputs", "noise")
-        for kind in (np.float32, np.float64)
-    ]
-    # Half precision forgives a last digit that differs between two machines' maths libraries.
-    return hashlib.sha256(np.concatenate(starts).astype(np.float16).tobytes()).hexdigest()
+def open_run(path: Path) -> tuple[Cell, str]:
+    """Return a run's cell and the version that made it, if its seed still gives the same θ*."""
+    record = load_parameters(path)
+    cell = Cell.from_record(record["cell"])
+    require_same_draws(path, record.get("draws") in (None, checksum(cell.seeds[0], cell.model.d)))
+    return cell, record.get("provenance", FIRST_RELEASE)["version"]
+
+
+def require_same_draws(path: Path, same: bool) -> None:
+    if not same:
+        raise CacheError(
+            f"{path} comes from a NumPy that draws other numbers for its seed, and so another θ*. "
+            "Install the NumPy that made it, or delete results/ to start again."
+        )

@@ -1,5 +1,6 @@
 """Run methods that return a direction themselves, on one data set, at each n."""
 
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from ..config import plugins
 from ..errors import MethodError
 from ..method import Supply
 from ..store.cells import Call, Cell
+from ..streams import checksum
 from .data import open_data
 from .origin import Origin
 from .progress import SAVE_SECONDS, Arrays, Progress
@@ -27,6 +29,10 @@ def main(
     plugins.search_in(map(Path, folders))
     model, seed, problems = open_data(data)
     cell = Cell(model, tuple(map(Call.from_text, calls)), (seed,))
+    if cell.calls[0].function:
+        sys.dont_write_bytecode = True  # as in `plugins.load`, for what the function imports later
+    writer = origin.writer(cell=cell.to_record())
+    writer.about["draws"] = checksum(seed, model.d)
 
     def compute(n: int) -> Arrays:
         directions, seconds = [], []
@@ -37,8 +43,7 @@ def main(
             seconds.append(time.perf_counter() - started)
         return {"directions": np.stack(directions), "seconds": np.array(seconds)}
 
-    record = origin.record(cell=cell.to_record())
-    Progress(record, output, model.sizes, save_seconds).complete(compute)
+    Progress(writer, output, model.sizes, save_seconds).complete(compute)
 
 
 def _as_direction(result: Any, call: Call, d: int) -> np.ndarray:

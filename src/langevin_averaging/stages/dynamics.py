@@ -12,6 +12,7 @@ from ..dynamics.run import StepSizeWarning
 from ..method import METHODS, Supply
 from ..store.cells import Call, Cell
 from ..store.run_files import to_arrays
+from ..streams import checksum
 from .data import open_data
 from .origin import Origin
 from .progress import SAVE_SECONDS, Arrays, Progress
@@ -24,8 +25,9 @@ def main(
 ) -> None:
     name, *words = "/".join(method).split("/")
     call, (model, seed, problems) = Call.from_words(name, words), open_data(data)
-    record = replace(origin, stage=name).record(cell=Cell(model, (call,), (seed,)).to_record())
-    progress = Progress(record, output, model.sizes, save_seconds)
+    writer = replace(origin, stage=name).writer(cell=Cell(model, (call,), (seed,)).to_record())
+    writer.about["draws"] = checksum(seed, model.d)
+    progress = Progress(writer, output, model.sizes, save_seconds)
 
     def compute(n: int) -> Arrays:
         simulate = METHODS[name].bind(Supply(model, problems, n, seed, progress), call.arguments)

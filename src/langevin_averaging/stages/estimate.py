@@ -10,9 +10,9 @@ import numpy as np
 from .. import estimators
 from ..dynamics.run import at_checkpoints
 from ..models.model import Model
-from ..store.cells import Cell
 from ..store.run_files import load_runs
-from ..store.storage import load_arrays, load_parameters, save_arrays
+from ..store.storage import load_arrays
+from .data import open_run
 from .origin import Origin
 
 
@@ -29,7 +29,9 @@ class Estimate(NamedTuple):
 
 
 def main(origin: Origin, runs: list[Path], output: str) -> None:
-    cells = [Cell.from_record(load_parameters(path)["cell"]) for path in runs]
+    cells = [open_run(path)[0] for path in runs]
+    whole = replace(cells[0], seeds=tuple(cell.seeds[0] for cell in cells))
+    writer = origin.writer(cell=whole.to_record())
     entries = [
         entry
         for path, cell in zip(runs, cells, strict=True)
@@ -37,9 +39,8 @@ def main(origin: Origin, runs: list[Path], output: str) -> None:
             path, cell.model, *cell.seeds
         )
     ]
-    whole = replace(cells[0], seeds=tuple(cell.seeds[0] for cell in cells))
     columns = dict(zip(Estimate._fields, zip(*entries, strict=True), strict=True))
-    save_arrays(output, columns, origin.record(cell=whole.to_record()))
+    writer.arrays(output, columns)
 
 
 def _from_directions(path: Path, model: Model, seed: int) -> Iterator[Estimate]:

@@ -10,9 +10,11 @@ import pyarrow as pa
 from ..analysis import metrics
 from ..dynamics.run import Run
 from ..estimators import agreement
+from ..sphere import hidden_direction
 from ..store.cells import Cell
 from ..store.run_files import load_runs
-from ..store.storage import load_arrays, save_table
+from ..store.storage import load_arrays
+from .data import open_run, require_same_draws
 from .estimate import Estimate
 from .origin import Origin
 
@@ -35,6 +37,7 @@ SCHEMA = pa.schema(
         *((name, pa.int64()) for name in _INTEGERS),
         *((name, pa.float64()) for name in _FLOATS),
         *((name, pa.bool_()) for name in ("step_too_large", "final")),
+        ("version", pa.string()),
     ]
 )
 
@@ -44,13 +47,19 @@ Row = dict[str, Any]
 def main(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output: str) -> None:
     arrays, parameters = load_arrays(estimates)
     cell, truths = Cell.from_record(parameters["cell"]), load_arrays(truth)[0]["theta_star"]
-    model, rows = cell.model, []
+    model, rows, writer = cell.model, [], origin.writer(cell=cell.to_record())
     for seed, theta_star, path in zip(cell.seeds, truths, runs, strict=True):
-        facts = _facts(cell, path, theta_star)
+        require_same_draws(truth, np.allclose(theta_star, hidden_direction(model.d, seed)))
+        version, facts = open_run(path)[1], _facts(cell, path, theta_star)
         for i in np.flatnonzero(arrays["seed"] == seed):
             entry = Estimate(*(arrays[name][i] for name in Estimate._fields))
             row: Row = {"model": model.name, "k": model.k, "d": model.d, **model.options}
-            row |= {"seed": seed, "call": entry.call, "n": model.sizes[entry.rung]}
+            row |= {
+                "seed": seed,
+                "call": entry.call,
+                "n": model.sizes[entry.rung],
+                "version": version,
+            }
             row |= facts[entry.rung][entry.call][entry.checkpoint]
             row |= {"samples": row["samples"] + int(entry.held_out), "estimator": entry.estimator}
             overlap = metrics.overlap(entry.direction, theta_star, model.k)
@@ -58,7 +67,7 @@ def main(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output:
             rows.append(row)
     own = {name: [value] for name, value in model.options.items() if name not in SCHEMA.names}
     table = pa.Table.from_pylist(rows, pa.unify_schemas([SCHEMA, pa.table(own).schema]))
-    save_table(output, table, origin.record(cell=cell.to_record()))
+    writer.table(output, table)
 
 
 def _facts(cell: Cell, path: Path, theta_star: np.ndarray) -> list[list[list[Row]]]:

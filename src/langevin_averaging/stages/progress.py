@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import CacheError
-from ..store.storage import canonical_json, load_arrays, save_arrays
+from ..store.storage import load_arrays, save_arrays
+from .origin import Writer
 
 Arrays = dict[str, Any]
 SAVE_SECONDS, _REPORT_SECONDS = 30, 15
@@ -23,8 +24,9 @@ class Progress:
     The state is in a side file because Snakemake deletes a failed job's outputs.
     """
 
-    def __init__(self, record: object, output: str, sizes: list[int], save_seconds: float) -> None:
-        self._record, self._output, self._sizes = record, output, sizes
+    def __init__(self, writer: Writer, output: str, sizes: list[int], save_seconds: float) -> None:
+        self._writer, self._output, self._sizes = writer, output, sizes
+        self._record = writer.record | {"draws": writer.about["draws"]}
         self._side_file = Path(f"{output}.resume")
         self._save_seconds = save_seconds
         self._saved_at = self._reported_at = self._part_started = time.perf_counter()
@@ -40,7 +42,7 @@ class Progress:
             if len(self._parts) < len(self._sizes):
                 self.record(0, dict)
         arrays = {name: np.stack([part[name] for part in self._parts]) for name in self._parts[0]}
-        save_arrays(self._output, {"n": np.array(self._sizes, float), **arrays}, self._record)
+        self._writer.arrays(self._output, {"n": np.array(self._sizes, float), **arrays})
         self._side_file.unlink(missing_ok=True)
 
     def start_clock(self) -> None:
@@ -71,9 +73,7 @@ class Progress:
             flat, header = load_arrays(self._side_file)
         except (FileNotFoundError, CacheError):
             return
-        if canonical_json(header["spec"]) != canonical_json(
-            self._record
-        ):  # other code or parameters wrote it
+        if header["spec"] != self._record:  # other code or parameters wrote it
             return
         parts: list[Arrays] = [{} for _ in range(header["parts"] + 1)]
         for key, array in flat.items():

@@ -9,4 +9,5 @@ from .origin import Origin
 
 
 def main(origin: Origin, study: str, rows: Path, output: list[str]) -> None:
-    save(draw(study, load_table(rows).to_pandas()), output)
+    writer = origin.writer(study=study)
+    save(writer, draw(study, load_table(rows).to_pandas()), output)

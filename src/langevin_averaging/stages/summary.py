@@ -1,7 +1,6 @@
 """The report's front page: claims, exponents, run times, versions and the config."""
 
 import json
-import platform
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,19 +9,10 @@ import pandas as pd
 import yaml
 
 from ..plots import markup
-from ..store.storage import atomic, load_table
+from ..store.storage import load_table
 from .origin import Origin
 
-_PACKAGES = (
-    "langevin-averaging",
-    "matplotlib",
-    "numba",
-    "numpy",
-    "pandas",
-    "pyarrow",
-    "scipy",
-    "snakemake",
-)
+_PACKAGES = ("matplotlib", "pandas", "pyarrow", "scipy", "snakemake")
 _INTRODUCTION = """\
 A reproduction of Wei, Damian and Lee, *Improved high-dimensional estimation with Langevin dynamics
 and stochastic weight averaging* (ICLR 2026, arXiv 2603.06028). The figures, with their captions,
@@ -43,7 +33,7 @@ _EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "e
 def main(
     origin: Origin, metrics: Path, exponents: Path, claims: list[Path], config: str, output: str
 ) -> None:
-    sections = {}
+    writer, sections = origin.writer(config=config), {}
     for path in claims:
         sections["Claims"] = _table(load_table(path).to_pandas()[["verdict", *_CLAIM_COLUMNS]])
     if len(fits := load_table(exponents).to_pandas()):
@@ -52,15 +42,16 @@ def main(
         sections["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
     if len(rows := load_table(metrics).to_pandas()):
         sections["Runs and their times"] = _table(_run_times(rows))
-    versions = [("Python", platform.python_version()), *((p, version(p)) for p in _PACKAGES)]
-    sections["Versions"] = markup.table(["package", "version"], versions)
+    versions = [*writer.about["provenance"].items(), *((p, version(p)) for p in _PACKAGES)]
+    if sources := writer.about["simulated_by"]:
+        sections["What made the simulations"] = _table(pd.DataFrame(sources))
+    sections["What made this page"] = _table(pd.DataFrame(versions, columns=["item", "value"]))
     config = yaml.safe_dump(
         json.loads(config), sort_keys=False, default_flow_style=None, allow_unicode=True
     )
     sections["Config"] = markup.code_block(config)
     parts = [f"{title}\n{'=' * len(title)}\n\n{body}" for title, body in sections.items()]
-    with atomic(output) as file:
-        file.write("\n\n".join([_INTRODUCTION, _LAYOUT, *parts, ""]).encode())
+    writer.file(output, "\n\n".join([_INTRODUCTION, _LAYOUT, *parts, ""]).encode())
 
 
 def _run_times(metrics: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from ..analysis.curves import CURVE
 from ..config import grid
 from ..config.schema import WithModelKeys
 from ..store.cells import Cell
-from ..store.storage import load_parameters, load_table, save_table
+from ..store.storage import load_parameters, load_table
 from .origin import Origin
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
@@ -20,7 +20,7 @@ _TEXT = ["link", "start", "sampling"]
 def main(
     origin: Origin, name: str, experiment: str, metrics: list[Path], output: list[str]
 ) -> None:
-    record = origin.record(name=name, experiment=json.loads(experiment))
+    writer = origin.writer(name=name, experiment=json.loads(experiment))
     files = {Cell.from_record(load_parameters(path)["cell"]): path for path in metrics}
     load = lru_cache(maxsize=64)(lambda path: load_table(path).to_pandas())
     frames = []
@@ -42,5 +42,5 @@ def main(
     table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]
     final = table.pop("final")
     metrics_output, trajectories_output = output
-    save_table(metrics_output, table[final].drop(columns=["step", "time"]), record)
-    save_table(trajectories_output, table, record)
+    writer.table(metrics_output, table[final].drop(columns=["step", "time"]))
+    writer.table(trajectories_output, table)

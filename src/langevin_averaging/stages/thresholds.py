@@ -9,18 +9,19 @@ from ..analysis.thresholds import fit
 from ..estimators import ESTIMATORS
 from ..method import METHODS
 from ..models.model import Model
-from ..store.storage import load_table, save_table
+from ..store.storage import load_table
 from .origin import Origin
 
 
 def main(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
+    writer = origin.writer(name=name)
     rows = load_table(metrics).to_pandas().query("ladder")
     thresholds, exponents = fit(rows)
     first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
     theory = [_theory(row) for row in first_rows.to_dict("records")]
     exponents.insert(exponents.columns.get_loc("high") + 1, "theory", theory)
     for path, table in zip(output, (thresholds, exponents), strict=True):
-        save_table(path, table, origin.record(name=name))
+        writer.table(path, table)
 
 
 def _theory(row: dict[str, Any]) -> float:

@@ -2,11 +2,11 @@
 
 from ..sphere import hidden_direction
 from ..store.paths import parse_seeds
-from ..store.storage import save_arrays
 from .origin import Origin
 
 
 def main(origin: Origin, d: int, seeds: list[str], output: str) -> None:
     listed = parse_seeds(seeds)
+    writer = origin.writer(d=d, seeds=listed)
     arrays = {"seed": listed, "theta_star": [hidden_direction(d, seed) for seed in listed]}
-    save_arrays(output, arrays, origin.record(d=d, seeds=listed))
+    writer.arrays(output, arrays)

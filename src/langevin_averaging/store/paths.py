@@ -21,8 +21,7 @@ ESTIMATES = f"results/estimates/{_DATA}/{{run}}/seed={{seeds}}.npz"
 METRICS = f"results/metrics/{_DATA}/{{run}}/seed={{seeds}}.parquet"
 TABLE = "results/tables/{experiment}/{table}.parquet"
 STUDY = "results/claims/{study}/effort={effort}/seed={seed}.parquet"
-CODE = "results/code/{code}"
-FIGURE = "figures/{name}.{extension}"
+RECORD = "results/records/{name}.json"
 ALL_METRICS = "results/metrics.parquet"
 ALL_EXPONENTS = "results/exponents.parquet"
 CLAIMS = "results/claims.parquet"
@@ -31,6 +30,10 @@ SUMMARY = "results/report/summary.rst"
 
 def table(experiment: str, name: str) -> str:
     return TABLE.format(experiment=experiment, table=name)
+
+
+def figures(name: str) -> tuple[str, ...]:
+    return (f"figures/{name}.png", f"figures/{name}.pdf")
 
 
 def slug(text: str, longest: int = 60, safe: str = r"\w.=+-") -> str:

@@ -5,14 +5,14 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from ..errors import CacheError
+from ..errors import CacheError, LaterFormatError
 
 FORMAT_VERSION = 1
 
@@ -55,11 +55,14 @@ def save_arrays(path: str | Path, arrays: Mapping[str, Any], parameters: Any) ->
         np.savez(file, format_version=version, parameters=described, **arrays)
 
 
-def load_arrays(path: str | Path) -> tuple[dict[str, np.ndarray], Any]:
-    """Return the arrays and the parameters of an NPZ file."""
+def load_arrays(
+    path: str | Path, only: Collection[str] | None = None
+) -> tuple[dict[str, np.ndarray], Any]:
+    """Return the arrays, or `only` some of them, and the parameters of an NPZ file."""
     with _reading(path), open(path, "rb") as file, np.load(file) as archive:
-        arrays = dict(archive)
-        version, parameters = int(arrays.pop("format_version")), str(arrays.pop("parameters"))
+        names = [name for name in archive if name not in ("format_version", "parameters")]
+        arrays = {name: archive[name] for name in (names if only is None else only)}
+        version, parameters = int(archive["format_version"]), str(archive["parameters"])
     _check_version(path, version)
     return arrays, json.loads(parameters)
 
@@ -89,16 +92,13 @@ def load_table(path: str | Path) -> Any:
 
 def load_parameters(path: str | Path) -> Any:
     """Return what an NPZ or Parquet file records about itself, without reading the rest."""
-    with _reading(path), open(path, "rb") as file:
-        if Path(path).suffix == ".parquet":
-            import pyarrow.parquet as pq
+    if Path(path).suffix != ".parquet":
+        return load_arrays(path, only=())[1]
+    import pyarrow.parquet as pq
 
-            header = pq.read_schema(file).metadata or {}
-            version, parameters = int(header[b"format_version"]), json.loads(header[b"parameters"])
-        else:
-            with np.load(file) as archive:
-                version = int(archive["format_version"])
-                parameters = json.loads(str(archive["parameters"]))
+    with _reading(path), open(path, "rb") as file:
+        header = pq.read_schema(file).metadata or {}
+        version, parameters = int(header[b"format_version"]), json.loads(header[b"parameters"])
     _check_version(path, version)
     return parameters
 
@@ -117,7 +117,7 @@ def _reading(path: str | Path) -> Iterator[None]:
 
 def _check_version(path: str | Path, version: int) -> None:
     if version > FORMAT_VERSION:
-        raise CacheError(
+        raise LaterFormatError(
             f"{path} has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}. Upgrade langevin-averaging."
         )

@@ -1,0 +1,177 @@
+"""Whatever has happened to a folder, its tables are those of a build from nothing."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import Phase, example, given, settings
+from hypothesis import strategies as st
+from workflow_tools import command, job_counts, snakemake
+
+from langevin_averaging.store import storage
+
+pytestmark = pytest.mark.xdist_group("staleness")
+
+TARGET = "results/tables/a/metrics.parquet"
+CONFIG = """\
+experiments:
+  a:
+    model: single_index
+    link: {link}
+    d: 5
+    n: 60
+    seeds: {seeds}
+    methods: {{mine: {{function: "kit.method:find"}}}}
+storage: {{data_mb: {data_mb}, keep_runs: {keep_runs}}}
+"""
+METHOD = """\
+import os, time
+import shift
+from . import POWER
+def find(problem):
+    if os.environ.get("HOLD"):
+        open("holding", "w").close()
+        while os.path.exists("holding"):
+            time.sleep(0.02)
+    return (problem.y**POWER + shift.BY + {tilt}) @ problem.X
+"""
+CHOICES = {
+    "link": ["identity", "relu"],
+    "seeds": [1, 2, [1]],
+    "data_mb": [16, 0],
+    "keep_runs": ["false", "true"],
+    "tilt": [0, 1],
+    "power": [1, 3],
+    "by": [0, 2],
+}
+START = {key: values[0] for key, values in CHOICES.items()}
+FORETELL = f"""
+import json, pathlib
+from langevin_averaging.pipeline.jobs import Jobs
+from langevin_averaging.pipeline.plan import Plan
+pending = Jobs(Plan.from_files([pathlib.Path("config.yaml")])).freshness.pending([{TARGET!r}])
+print(json.dumps([job.stage for job in pending]))
+"""
+
+
+def write(folder, state):
+    (folder / "kit").mkdir(parents=True, exist_ok=True)
+    (folder / "config.yaml").write_text(CONFIG.format(**state))
+    (folder / "kit/method.py").write_text(METHOD.format(**state))
+    (folder / "kit/__init__.py").write_text(f"POWER = {state['power']}")
+    (folder / "shift.py").write_text(f"BY = {state['by']}")
+    return folder
+
+
+def build(folder, **options):
+    return snakemake(folder, "--", TARGET, **options)
+
+
+def table(folder):
+    return pd.read_parquet(folder / TARGET).drop(columns="seconds")
+
+
+@pytest.fixture(scope="module")
+def from_nothing(tmp_path_factory):
+    @cache
+    def built(state):
+        build(folder := write(tmp_path_factory.mktemp("fresh"), json.loads(state)))
+        return folder
+
+    return lambda state: built(json.dumps(state | {"keep_runs": "false", "data_mb": 16}))
+
+
+@pytest.fixture
+def folder(from_nothing, tmp_path):
+    return shutil.copytree(from_nothing(START), tmp_path / "folder")
+
+
+EDITS = st.sampled_from([(key, value) for key, values in CHOICES.items() for value in values])
+MISHAPS = st.tuples(st.sampled_from(["delete", "damage", "copy", "one run"]), st.integers(0, 99))
+
+
+def happen(folder, state, action, value):
+    files = sorted(file for kind in ("npz", "parquet") for file in folder.rglob(f"*.{kind}"))
+    if action in CHOICES:
+        write(folder, state := state | {action: value})
+    elif action == "delete":
+        files[value % len(files)].unlink()
+    elif action == "damage":
+        files[value % len(files)].write_bytes(files[value % len(files)].read_bytes()[:value])
+    elif action == "copy":  # as a co-author gets it: no hidden folder, and any time stamps
+        shutil.rmtree(folder / ".snakemake", ignore_errors=True)
+        for file, offset in zip(
+            files, np.random.default_rng(value).random(len(files)), strict=True
+        ):
+            os.utime(file, (0, time.time() + (offset - 0.9) * 1000 * (value % 2)))
+    else:
+        data = f"single_index/link={state['link']}/noise=1/k=1/d=5/n=60"
+        snakemake(folder, "--", f"results/runs/{data}/direct/kit.method.find/seed=0.npz")
+    return state
+
+
+@settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("STALENESS_EXAMPLES", 3)),
+    phases=[Phase.explicit, Phase.generate],
+)
+@given(st.lists(st.lists(EDITS | MISHAPS, min_size=2, max_size=4), min_size=2, max_size=3))
+@example([[("copy", 0), ("seeds", 2)], [("copy", 1), ("link", "relu"), ("seeds", 1)]])
+@example(
+    [[("tilt", 1), ("one run", 0), ("tilt", 0), ("copy", 0)], [("keep_runs", "true"), ("by", 2)]]
+)
+def test_after_any_history_the_table_is_right_and_the_preview_knew_what_would_run(
+    from_nothing, tmp_path_factory, history
+):
+    folder = shutil.copytree(from_nothing(START), tmp_path_factory.mktemp("history") / "folder")
+    state = START
+    for actions in history:
+        for action in actions:
+            state = happen(folder, state, *action)
+        foretold = json.loads(subprocess.check_output([sys.executable, "-c", FORETELL], cwd=folder))
+        assert job_counts(build(folder)) == Counter(foretold)
+        pd.testing.assert_frame_equal(table(folder), table(from_nothing(state)), check_exact=True)
+
+
+def test_a_job_that_outlives_snakemake_does_not_land_on_the_mended_result(folder, from_nothing):
+    write(folder, START | {"tilt": 1})
+    process = subprocess.Popen(
+        command(folder, "--", TARGET), env=os.environ | {"HOLD": "1"}, stderr=subprocess.PIPE
+    )
+    while not (folder / "holding").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    build(write(folder, START | {"by": 2}))
+    (folder / "holding").unlink()
+    assert b"your module has changed since this job started" in process.stderr.read()
+    assert job_counts(build(folder)) == {}
+    pd.testing.assert_frame_equal(table(folder), table(from_nothing(START | {"by": 2})))
+
+
+def test_other_random_streams_are_refused_and_not_scored(folder, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import numpy.random as r; r.SFC64 = r.PCG64")
+    write(folder, START | {"seeds": 2})
+    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, succeeds=False)
+    assert "seed=0.npz comes from a NumPy that draws other numbers" in output
+    assert "Traceback" not in output
+
+
+def test_a_later_format_is_neither_read_nor_replaced(folder):
+    (file,) = folder.glob("results/runs/**/*.npz")
+    np.savez(file, format_version=storage.FORMAT_VERSION + 1, parameters="{}")
+    before = file.read_bytes()
+    assert "Upgrade langevin-averaging" in build(folder, succeeds=False)
+    assert file.read_bytes() == before
