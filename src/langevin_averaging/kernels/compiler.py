@@ -1,4 +1,9 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled.
+
+No kernel takes a fast-math flag. With one, the compiler picks the order of a sum, or a hardware
+estimate of 1/√x, to suit the processor, and a chaotic path turns the last bit into another result.
+Where speed needs lanes or a fused multiply-add, the kernel spells them out.
+"""
 
 import hashlib
 import os
@@ -9,9 +14,6 @@ from typing import Any
 import numba
 import platformdirs
 from llvmlite import binding
-
-# Reordering sums lets loops vectorise. NaN and infinity keep their meaning, to show divergence.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 def cache_folder() -> Path:
@@ -51,7 +53,7 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"cache": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+    options |= {"cache": True, "nogil": True, "fastmath": False, "error_model": "numpy"}
     # Numba reads the setting as it decorates. Putting it back leaves the user's own kernels alone.
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
     try:
@@ -62,4 +64,4 @@ def _cached(function: Callable[..., Any], **options: Any) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """Compile into each calling kernel."""
-    return numba.njit(inline="always", fastmath=_FAST_MATH, error_model="numpy")(function)
+    return numba.njit(inline="always", fastmath=False, error_model="numpy")(function)

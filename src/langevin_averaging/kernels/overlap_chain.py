@@ -50,11 +50,11 @@ def smoothed_slope(
     radius: float,
 ) -> float:
     """Differentiate E_u σ((a + λρu)/√(1 + λ²)) in a = θ·x, where ρ² = ‖x‖² − a²."""
-    shrink = 1 / np.sqrt(1 + smoothing**2)
+    shrink, tilt = 1 / np.sqrt(1 + smoothing**2), smoothing * a / rho
     total = 0.0
     for i in range(len(nodes)):
         t = np.float32((a + smoothing * rho * nodes[i]) * shrink)
-        total += weights[i] * slope_at(t, slopes, radius) * (1 - smoothing * nodes[i] * a / rho)
+        total += weights[i] * slope_at(t, slopes, radius) * (1 - tilt * nodes[i])
     return total * shrink
 
 

@@ -23,8 +23,20 @@ def slope_at(t: Any, table: np.ndarray, radius: float) -> Any:
         cell = min(max(np.int32(edge) + cells // 2, 0), cells - 1)
     value = np.float32(0.0)
     for power in range(table.shape[1] - 1, -1, -1):
-        value = value * t + table[np.uintp(cell), np.uintp(power)]
+        value = multiply_add(value, t, table[np.uintp(cell), np.uintp(power)])
     return value
+
+
+@intrinsic
+def multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+    """Return a·b + c in float32, as one instruction where the processor has it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        declaration = ir.FunctionType(ir.FloatType(), [ir.FloatType()] * 3)
+        function = builder.module.declare_intrinsic("llvm.fmuladd", [ir.FloatType()], declaration)
+        return builder.call(function, arguments)
+
+    return types.float32(types.float32, types.float32, types.float32), generate
 
 
 @intrinsic

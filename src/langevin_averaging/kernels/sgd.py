@@ -115,29 +115,45 @@ def batches(
 ) -> None:
     """As `single_samples`, with each step the mean gradient of `batch_size` samples."""
     d = len(theta)
+    whole = d - d % WIDTH
     rate = np.float32(lr / batch_size)
-    moved = scratch[0]
+    current, moved = scratch[0], scratch[1]
+    for i in range(d):
+        current[i] = theta[i]
     for step in range(len(order) // batch_size):
         for i in range(d):
-            total[i] += theta[i]
-            moved[i] = 0.0
+            total[i] += current[i]
         if step % stride == 0:
             for i in range(d):
-                kept[step // stride, i] = theta[i]
+                kept[step // stride, i] = current[i]
         along = np.float32(0.0)
         for position in range(step * batch_size, (step + 1) * batch_size):
             _request(X, y, order, position)
-            sample, index = order[position], np.float32(0.0)
-            for i in range(d):
-                index += theta[i] * X[sample, i]
-            gain = rate * y[sample] * slope_at(index, slopes, radius)
+            here = np.intp(order[position]) * d
+            rest = lanes.load_first(X, here + whole, d - whole)
+            product = lanes.multiply(lanes.load(current, whole), rest)
+            for at in range(0, whole, WIDTH):
+                x = lanes.load(X, here + at)
+                product = lanes.multiply_add(lanes.load(current, at), x, product)
+            index = lanes.total(product)
+            gain = rate * y[order[position]] * slope_at(index, slopes, radius)
             along += gain * index
-            for i in range(d):
-                moved[i] += gain * X[sample, i]
-        square = np.float32(0.0)
-        for i in range(d):
-            theta[i] += moved[i] - along * theta[i]
-            square += theta[i] * theta[i]
-        shrink = np.float32(1.0) / np.sqrt(square)
-        for i in range(d):
-            theta[i] *= shrink
+            _add_multiple(moved, whole, gain, rest)
+            for at in range(0, whole, WIDTH):
+                _add_multiple(moved, at, gain, lanes.load(X, here + at))
+        keep, square = lanes.spread(np.float32(1.0) - along), lanes.spread(0.0)
+        for at in range(0, d, WIDTH):
+            new = lanes.multiply_add(keep, lanes.load(current, at), lanes.load(moved, at))
+            lanes.store(current, at, new)
+            lanes.store(moved, at, lanes.spread(0.0))
+            square = lanes.multiply_add(new, new, square)
+        shrink = lanes.spread(np.float32(1.0) / np.sqrt(lanes.total(square)))
+        for at in range(0, d, WIDTH):
+            lanes.store(current, at, lanes.multiply(shrink, lanes.load(current, at)))
+    for i in range(d):
+        theta[i] = current[i]
+
+
+@inline
+def _add_multiple(sums: np.ndarray, at: int, factor: Any, x: Any) -> None:
+    lanes.store(sums, at, lanes.multiply_add(lanes.spread(factor), x, lanes.load(sums, at)))
