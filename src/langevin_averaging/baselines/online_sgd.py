@@ -75,19 +75,20 @@ def descend(
 ) -> np.ndarray:
     """Take `steps` steps. `smoothing` is λ with the nodes and weights of its average."""
     from ..kernels import overlap_chain
+    from ..kernels.compiler import call
     from ..kernels.slopes import slope_table
 
     def evolve(m: float) -> float:
         for done in range(0, steps, _CHUNK):
             count = min(_CHUNK, steps - done)
             if sampler.kind is TensorPCA:
-                m = overlap_chain.tensor_steps(rng, m, count, lr, sampler.d, sampler.k)
+                m = call(overlap_chain.tensor_steps, rng, m, count, lr, sampler.d, sampler.k)
                 continue
             inputs = np.empty((4, count))
-            overlap_chain.draw_inputs(rng, sampler.d, sampler.noise, inputs)
+            call(overlap_chain.draw_inputs, rng, sampler.d, sampler.noise, inputs)
             labels = sampler.link(inputs[0]) + inputs[3]
             table = slope_table(sampler.link, 16.0)
-            m = overlap_chain.single_index_steps(inputs, labels, m, lr, *smoothing, *table)
+            m = call(overlap_chain.single_index_steps, inputs, labels, m, lr, *smoothing, *table)
         return m
 
     return sampler.follow_overlap(start, evolve, rng)

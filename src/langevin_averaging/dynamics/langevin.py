@@ -169,12 +169,13 @@ class CompiledChains(Chains):
     precision = np.float32
 
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
+        from ..kernels.compiler import call
         from ..kernels.langevin import advance
 
         d, chains = self.position.shape
         steps = min(limit, 1 + int(1e10 / ((self.drift.flops + 1000 * d) * max(chains, 16))))
         state = tuple(self.state().values())
-        advance(self.drift.arrays, rng, steps, self.dt, self.eps, state, tuple(sums))
+        call(advance, self.drift.arrays, rng, steps, self.dt, self.eps, state, tuple(sums))
         return steps
 
 

@@ -130,14 +130,15 @@ class _CompiledDescent(_Descent):
         self.table = slope_table(self.link, reach)
 
     def descend(self, samples: Samples, stride: int, total: np.ndarray, kept: np.ndarray) -> None:
+        from ..kernels.compiler import call
         from ..kernels.sgd import batches, scratch_rows, single_samples
 
         outputs = (self.theta[0], total, kept, scratch_rows(len(total)))
         arguments = (*samples, *self.table, self.lr, stride, *outputs)
         if self.batch_size == 1:
-            single_samples(*arguments)
+            call(single_samples, *arguments)
         else:
-            batches(*arguments, self.batch_size)
+            call(batches, *arguments, self.batch_size)
 
 
 def _uniformly(problem: SingleIndex) -> Source:

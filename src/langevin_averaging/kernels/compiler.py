@@ -7,6 +7,7 @@ Where speed needs lanes or a fused multiply-add, the kernel spells them out.
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from typing import Any
 import numba
 import platformdirs
 from llvmlite import binding
+
+from ..errors import CacheError
 
 
 def cache_folder() -> Path:
@@ -26,6 +29,8 @@ def cache_folder() -> Path:
         numba.__version__,
         binding.get_host_cpu_name(),
         binding.get_host_cpu_features().flatten(),
+        # The user's settings override what the processor says of itself.
+        *(getattr(numba.config, name) for name in ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX")),
     )
     name = hashlib.sha256(sources + repr(target).encode()).hexdigest()
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("langevin-averaging")
@@ -33,10 +38,11 @@ def cache_folder() -> Path:
 
 
 _FOLDER = cache_folder()
+_DAMAGE = (EOFError, pickle.UnpicklingError)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first call and cache on disk.
+    """Compile on first call, and cache on disk if the folder can be written.
 
     Call a kernel with one signature only. Jobs that compile at once then write equal entries
     under equal names, each by an atomic rename, and cannot mix up each other's cache index.
@@ -53,13 +59,38 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"cache": True, "nogil": True, "fastmath": False, "error_model": "numpy"}
+    options |= {"nogil": True, "fastmath": False, "error_model": "numpy"}
     # Numba reads the setting as it decorates. Putting it back leaves the user's own kernels alone.
     before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
     try:
-        return numba.njit(**options)(function)
+        cached = numba.njit(cache=True, **options)(function)
+        # Numba falls back on folders of its own, where stale or foreign machine code may lie.
+        if Path(cached.stats.cache_path).is_relative_to(_FOLDER):
+            return cached
+    except RuntimeError:
+        pass  # it could write to none of those either
     finally:
         numba.config.CACHE_DIR = before
+    return numba.njit(**options)(function)
+
+
+def call(compiled: Any, *arguments: Any) -> Any:
+    """Call a kernel from Python, and compile it anew if its cache is damaged.
+
+    Kernels touch no files, so these errors come from the cache, before any argument has changed.
+    """
+    try:
+        try:
+            return compiled(*arguments)
+        except _DAMAGE:
+            for file in _FOLDER.rglob("*.nb[ic]"):
+                file.unlink(missing_ok=True)
+            return compiled(*arguments)
+    except (OSError, *_DAMAGE) as error:
+        raise CacheError(
+            f"the compiled kernels in {_FOLDER} cannot be read or written ({error}). "
+            "Delete that folder, or set NUMBA_CACHE_DIR to another"
+        ) from None
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -11,6 +11,7 @@ from ..models import monomials
 from ..models.single_index import SingleIndex, packed_entries
 from ..models.tensor_pca import TensorPCA
 from . import drift
+from .compiler import call
 from .slopes import slope_table
 
 
@@ -37,8 +38,8 @@ class Field:
         for start in range(0, len(theta), 256):
             points = as_float32(theta[start : start + 256].T)
             out = np.empty_like(points)
-            space = drift.workspace(self.arrays, *points.shape)
-            drift.drift(self.arrays, points, out, space)
+            space = call(drift.workspace, self.arrays, *points.shape)
+            call(drift.drift, self.arrays, points, out, space)
             result[start : start + 256] = out.T
         return result
 
@@ -79,7 +80,7 @@ def _pack_moments(problem: SingleIndex) -> tuple[np.ndarray, np.ndarray, np.ndar
     moments = np.zeros((*pairs.shape[:2], problem.d))
     for start in range(0, problem.n, 256):
         X, y = (as_float32(array[start : start + 256]) for array in (problem.X, problem.y))
-        drift.add_moments(X, y, table_pairs, pairs, moments)
+        call(drift.add_moments, X, y, table_pairs, pairs, moments)
     moments *= _in_blocks(factors / problem.n)[..., None]
     return as_float32(moments.transpose(0, 2, 1)), table_pairs, pairs
 
