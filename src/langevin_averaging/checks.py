@@ -3,10 +3,15 @@
 import difflib
 import math
 import numbers
+import os
+import sys
 from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
+
+MOST_STEPS = 10**15  # months of the fastest loop, and still exact as a float
+MOST_NOISE = 1e37  # any normal number times this is still a float32
 
 
 def whole(name: str, value: Any, least: int = 1) -> int:
@@ -16,15 +21,32 @@ def whole(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def count(name: str, value: Any, least: int = 1) -> int:
+    """Return a whole number that a loop can reach."""
+    if whole(name, value, least) > MOST_STEPS:
+        raise ValueError(f"{name} must be at most {MOST_STEPS:g}, not {_rounded(value)}")
+    return int(value)
+
+
+def fits(what: str, size: float) -> None:
+    """Refuse arrays of `size` bytes that the memory cannot hold. `what` names the arguments."""
+    known = hasattr(os, "sysconf")
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if known else 2**47
+    if size > memory:
+        raise ValueError(f"{what} needs more than this machine's {memory / 1e9:.3g} GB of memory")
+
+
 def positive(name: str, value: Any) -> float:
     if not _is_finite_number(value) or value <= 0:
         raise ValueError(f"{name} must be a positive, finite number, not {value!r}")
-    return float(value)
+    return non_negative(name, value)
 
 
-def non_negative(name: str, value: Any) -> float:
+def non_negative(name: str, value: Any, most: float = sys.float_info.max) -> float:
     if not _is_finite_number(value) or value < 0:
         raise ValueError(f"{name} must be a finite number, zero or more, not {value!r}")
+    if (value if isinstance(value, int) else float(value)) > most:
+        raise ValueError(f"{name} must be at most {most:.3g}, not {_rounded(value)}")
     return float(value)
 
 
@@ -45,18 +67,36 @@ def suggestion(word: str, options: Collection[str]) -> str:
 
 def real_array(name: str, value: Any) -> np.ndarray:
     """Return a finite float32 or float64 array, without a copy if `value` is one."""
+    unmasked(name, value)
+    if hasattr(value, "columns") and hasattr(value, "items") and not _all_plain(value.dtypes):
+        # As a whole, a data frame of mixed types would become one Python object for each entry.
+        columns = [real_array(f"column {key!r} of {name}", part) for key, part in value.items()]
+        return np.column_stack(columns)
     try:
         array = np.asarray(value)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers") from error
+    if array.dtype == object:
+        array = _from_objects(name, array)
     if array.dtype.kind not in "fiub":
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
     if array.dtype not in (np.float32, np.float64):
         array = array.astype(np.float64)
     rows = np.atleast_1d(array)
     if not all(np.isfinite(rows[block]).all() for block in row_blocks(rows)):
-        raise ValueError(f"{name} holds NaN or infinite values")
+        raise ValueError(f"{name} holds missing, NaN or infinite values")
     return array
+
+
+def unmasked(name: str, value: Any) -> Any:
+    """Return `value`, unless it has masked entries: NumPy would use what lies under the mask."""
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries: drop them, or fill them in")
+    if isinstance(value, list | tuple):
+        for part in value:
+            if not isinstance(part, float | int):
+                unmasked(name, part)
+    return value
 
 
 def points(name: str, value: Any, d: int) -> np.ndarray:
@@ -72,18 +112,48 @@ def direction(name: str, value: Any, d: int) -> np.ndarray:
     array = points(name, value, d)
     if array.ndim != 1 or not array.any():
         raise ValueError(f"{name} must be one non-zero vector of shape ({d},)")
+    array = near_one(array)
     return array / np.linalg.norm(array)
+
+
+def near_one(vectors: np.ndarray) -> np.ndarray:
+    """Scale (..., d) by powers of two, which round nothing, so that squares stay in range."""
+    return np.ldexp(vectors, -np.frexp(np.abs(vectors).max(axis=-1, keepdims=True))[1])
 
 
 def as_float32(array: np.ndarray) -> np.ndarray:
     """Return the one array type that kernels are compiled for, copying only if need be."""
-    return np.require(array, np.float32, ["C", "W", "A", "E"])
+    try:
+        with np.errstate(over="raise"):
+            return np.require(array, np.float32, ["C", "W", "A", "E"])
+    except FloatingPointError:
+        raise ValueError("problem holds numbers too large for float32: scale it down") from None
 
 
 def row_blocks(array: np.ndarray, columns: int = 1) -> Iterator[slice]:
     """Slice the rows so that temporaries of a block, `columns` wide at least, stay small."""
     rows = max(1, 2**18 // max(1, columns, math.prod(array.shape[1:])))
     return (slice(start, start + rows) for start in range(0, len(array), rows))
+
+
+def _all_plain(dtypes: Any) -> bool:
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in dtypes)
+
+
+def _from_objects(name: str, array: np.ndarray) -> np.ndarray:
+    for entry in array.flat:
+        if not isinstance(entry, numbers.Real | np.bool_):
+            if entry is None or str(entry) == "<NA>":
+                raise ValueError(f"{name} holds missing values: drop them, or fill them in")
+            raise ValueError(f"{name} must hold real numbers, not {entry!r:.40}")
+    try:
+        return array.astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} holds a number too large for float64") from None
+
+
+def _rounded(value: Any) -> str:
+    return f"{value:.3g}" if int(value) < 10**308 else "1e+308 or more"
 
 
 def _is_finite_number(value: Any) -> bool:

@@ -2,12 +2,18 @@
 
 import numpy as np
 
+from .checks import fits, near_one
 from .streams import stream
 
 
 def normalise(vectors: np.ndarray) -> np.ndarray:
     """Scale (..., d) to unit length."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    with np.errstate(over="ignore", under="ignore"):
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    if not np.all((lengths > 1e-10) & (lengths < 1e10)):  # the squares may have left their range
+        vectors = near_one(vectors)
+        lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths
 
 
 def project(theta: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -29,6 +35,7 @@ def uniform(rng: np.random.Generator, *shape: int) -> np.ndarray:
 
 def hidden_direction(d: int, seed: int) -> np.ndarray:
     """Return θ* (d,) of the generated problems with this seed."""
+    fits(f"d = {d}", 16 * d)
     return uniform(stream(seed, "direction", d), d)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from .. import checks, sphere
 from ..cost import Cost
 from ..method import Method, Options
+from ..models import monomials
 from ..models.model import Model
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
@@ -27,22 +28,28 @@ def amp(
 ) -> np.ndarray:
     """Run power iteration with the Onsager correction, from `start` or a uniform point.
 
-    `n` is the noise entries' inverse variance. By default it is estimated from the tensor.
+    `n` is the noise entries' inverse variance. By default it is estimated from the symmetrised
+    tensor, so a tensor and its symmetrisation give the same result.
     """
     require(problem, TensorPCA, "amp")
     d, k = problem.d, problem.k
     if n is None:
-        # The spike adds 1 to the squared norm, and the noise d^k/n.
-        variance = max(np.sum(problem.tensor**2, dtype=np.float64) - 1, 0) / d**k
+        # The spike adds 1 to the squared norm, and symmetrised noise 1/n for each distinct entry.
+        entries = problem.symmetric.ravel()
+        square = np.einsum("i,i", entries, entries, dtype=np.float64)
+        variance = max(square - 1, 0) / monomials.count(d, k)
     else:
         variance = 1 / checks.positive("n", n)
     if start is None:
         start = sphere.uniform(stream(seed, "method", d), d)
     u = checks.direction("start", start, d)
     memory = np.zeros(d)
-    for _ in range(checks.whole("iterations", iterations)):
+    for _ in range(checks.count("iterations", iterations)):
         v = problem.contract(u) - memory
-        length = np.linalg.norm(v)
+        with np.errstate(over="ignore"):
+            length = np.linalg.norm(v)
+        if not np.isfinite(length + variance):
+            raise ValueError("amp overflows: the problem's tensor is too large, or n too small")
         if length == 0:
             raise ValueError("the data give no direction: the tensor maps an iterate to zero")
         before, u = u, v / length

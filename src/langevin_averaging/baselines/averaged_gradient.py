@@ -35,9 +35,12 @@ def averaged_gradient(
     enough replicas to resolve that average, and later steps, whose signal is stronger, get 256.
     Once the centre is on the sphere, plain gradient descent finishes.
     """
-    d, k, steps = dimension(problem), order(problem, "for its parity"), checks.whole("steps", steps)
-    first = probe_size(d, k) if replicas is None else checks.whole("replicas", replicas)
+    d, k, steps = dimension(problem), order(problem, "for its parity"), checks.count("steps", steps)
+    first = probe_size(d, k) if replicas is None else checks.count("replicas", replicas)
     later = _LATER_REPLICAS if replicas is None else first
+    checks.fits(f"a run at d = {d}", 8 * d**2)
+    checks.fits(f"replicas = {first} at d = {d}", 24 * first * d)
+    checks.fits(f"steps = {steps}", 32 * steps)
     field = fastest_drift(problem, first + later * (steps - 1))
     rng = stream(seed, "method", d)
 

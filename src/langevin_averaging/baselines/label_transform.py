@@ -37,7 +37,7 @@ def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
     `noise` is the label noise's standard deviation, which the transformation must know.
     """
     require(problem, SingleIndex, "label_transform")
-    zeta = transform(problem.link, checks.non_negative("noise", noise))
+    zeta = transform(problem.link, checks.non_negative("noise", noise, checks.MOST_NOISE))
     labels = np.interp(problem.y, zeta.labels, zeta.values)
     order = parity.moment_order(zeta.exponent)
     return sphere.leading_direction(problem.traced_hermite(labels, zeta.exponent, order))
@@ -46,7 +46,9 @@ def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
 @one_thread()
 def generative_exponent(link: links.Link | str, *, noise: float = 1.0) -> int:
     """Return the least j for which some function of y correlates with h_j(θ*·x)."""
-    return transform(links.get(link), checks.non_negative("noise", noise)).exponent
+    return transform(
+        links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
+    ).exponent
 
 
 @lru_cache(maxsize=16)

@@ -45,7 +45,7 @@ def online_sgd(
         start: 'theory' (overlap d^(-1/2), which the sampler supplies), 'random', or a vector.
     """
     require_sampler(sampler)
-    d, n = sampler.d, checks.whole("n", n)
+    d, n = sampler.d, checks.count("n", n)
     scale = 0.1 if sampler.kind is SingleIndex else 1.6 if sampler.k >= 3 else 0.4
     lr = scale * d ** -max(sampler.k / 2, 1) if lr is None else checks.positive("lr", lr)
     rng = stream(seed, "fresh", d)
@@ -89,6 +89,8 @@ def descend(
             labels = sampler.link(inputs[0]) + inputs[3]
             table = slope_table(sampler.link, 16.0)
             m = call(overlap_chain.single_index_steps, inputs, labels, m, lr, *smoothing, *table)
+        if not np.isfinite(m):
+            raise ValueError(f"the iterate overflowed: lower lr = {lr:.3g}, or the sampler's noise")
         return m
 
     return sampler.follow_overlap(start, evolve, rng)

@@ -25,14 +25,15 @@ def power_iteration(
 ) -> np.ndarray:
     """Iterate u ← normalise(S(u, …, u, ·)) from uniform starts, and keep the lowest loss."""
     require(problem, TensorPCA, "power_iteration")
-    restarts = checks.whole("restarts", restarts)
+    restarts = checks.count("restarts", restarts)
+    checks.fits(f"restarts = {restarts}", 24 * restarts * problem.d)
     starts = sphere.uniform(stream(seed, "method", problem.d), restarts, problem.d)
     ends = iterate(problem, starts, iterations)
     return ends[np.argmin(problem.loss(ends))]
 
 
 def iterate(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndarray:
-    for _ in range(checks.whole("iterations", iterations)):
+    for _ in range(checks.count("iterations", iterations)):
         images = problem.contract(points)
         if not images.any(axis=-1).all():
             raise ValueError("the data give no direction: the tensor maps an iterate to zero")

@@ -41,8 +41,9 @@ def smoothed_sgd(
         start: as for `online_sgd`.
     """
     require_sampler(sampler, SingleIndex)
-    d, k, n = sampler.d, sampler.k, checks.whole("n", n)
-    smoothing = d**0.25 if smoothing is None else checks.non_negative("smoothing", smoothing)
+    d, k, n = sampler.d, sampler.k, checks.count("n", n)
+    most = 1e150 ** (1 / max(k - 1, 1))  # keeps the default rate within floats
+    smoothing = d**0.25 if smoothing is None else checks.non_negative("smoothing", smoothing, most)
     default_lr = 0.1 * d ** -max(k / 2, 1) * (1 + smoothing**2) ** (k - 1)
     lr = default_lr if lr is None else checks.positive("lr", lr)
     polynomial = sampler.link.polynomial

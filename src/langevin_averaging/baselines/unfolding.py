@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .. import sphere
+from .. import checks, sphere
 from ..cost import Cost
 from ..method import Method, Options
 from ..models.model import Model
@@ -21,6 +21,8 @@ def unfolding(problem: TensorPCA, *, symmetrise: bool = True) -> np.ndarray:
     require(problem, TensorPCA, "unfolding")
     d, k = problem.d, problem.k
     tensor = problem.symmetric if symmetrise else problem.tensor
+    if not 1e-10 < max(tensor.max(), -tensor.min()) < 1e10:  # its squares may leave their range
+        tensor = checks.near_one(tensor.ravel()).reshape(tensor.shape)
     if k <= 2:
         return sphere.leading_direction((tensor + tensor.T).astype(np.float64))
     matrix = tensor.reshape(d ** (k // 2), -1)

@@ -47,7 +47,7 @@ def warm_start(
     # The fresh samples follow the model's own loss, so both halves must.
     require(problem, SingleIndex | TensorPCA, "warm_start")
     require_sampler(sampler)
-    d, k, fresh = problem.d, problem.k, checks.whole("fresh", fresh)
+    d, k, fresh = problem.d, problem.k, checks.count("fresh", fresh)
     if (sampler.d, sampler.k) != (d, k):
         raise ValueError(f"sampler must have the problem's d = {d} and k = {k}")
     if not isinstance(problem, sampler.kind):

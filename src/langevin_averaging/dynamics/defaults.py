@@ -15,7 +15,7 @@ CHAINS, TOLERANCE = 64, 0.02
 
 def probe_size(d: int, k: int) -> int:
     """Return how many uniform points resolve the drift's average to a few per cent."""
-    return int(min(max(2048, 4 * d ** (k // 2)), 2**16))
+    return int(min(max(2048, 4 * d ** min(k // 2, 16)), 2**16))
 
 
 def geometric_step(d: int) -> float:
@@ -27,7 +27,8 @@ def evaluations(d: int, k: int, T: float | None, dt: float, chains: int, toleran
     """Return a run's drift evaluations. For the default T it is a typical count."""
     if T is not None:
         return chains * max(T / dt, 1.0)
-    typical = {1: 44 * d, 2: d**2, 3: 3 * d**2, 4: 0.25 * d**3}.get(k, float(d) ** (k - 1))
+    power = min(k - 1, 300 / math.log10(d))  # keeps d^(k−1) within floats
+    typical = {1: 44 * d, 2: d**2, 3: 3 * d**2, 4: 0.25 * d**3}.get(k, float(d) ** power)
     return max(typical / tolerance, 100 * chains) / ((d - 1) * dt) + probe_size(d, k)
 
 
@@ -65,7 +66,9 @@ class Probe:
         else:
             signal, noise = eps / d * self._top_eigenvalue(), 2 * (d - 1) / (d**2 * (d + 2))
         fifty_relaxation_times = 100 / (d - 1)
-        return max(noise / (tolerance * signal**2 * chains), fifty_relaxation_times)
+        # A signal's square may underflow to 0. One of 1e100 needs the least time anyway.
+        gain = tolerance * min(signal, 1e100) ** 2 * chains
+        return max(noise / gain if gain else math.inf, fifty_relaxation_times)
 
     def _mean_drift(self) -> float:
         """Estimate ‖E b‖ less its sampling noise, which is also the floor that bounds T."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from .. import checks
 from .run import Run
 
 State = dict[str, np.ndarray]
@@ -83,6 +84,12 @@ class Process(ABC):
 def checkpoint_count(d: int) -> int:
     """Return how many checkpoints a run keeps. Each holds d² numbers, so large d gets fewer."""
     return min(max(2**22 // d**2, 4), 48)
+
+
+def require_room(d: int, chains: int) -> None:
+    """Refuse a run whose checkpoints and sums alone would not fit in memory."""
+    checks.fits(f"a run at d = {d}", 64 * d**2)
+    checks.fits(f"chains = {chains} at d = {d}", 8 * (checkpoint_count(d) + 4) * chains * d)
 
 
 class Simulation:

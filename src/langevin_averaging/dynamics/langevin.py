@@ -18,7 +18,7 @@ from ..theory import bounds
 from ..threads import one_thread
 from . import defaults
 from .drift import fastest_drift
-from .driver import Journal, Process, Simulation, State, Sums
+from .driver import Journal, Process, Simulation, State, Sums, require_room
 from .run import Run, StepSizeWarning
 from .sticking import note_nearest_samples
 
@@ -76,11 +76,14 @@ def langevin(
         journal: the workflow's hook for progress and resuming.
     """
     d = dimension(problem)
-    chains, tolerance = checks.whole("chains", chains), checks.positive("tolerance", tolerance)
+    chains, tolerance = checks.count("chains", chains), checks.positive("tolerance", tolerance)
     seed = checks.whole("seed", seed, least=0)
     eps = None if eps is None else checks.non_negative("eps", eps)
     T = None if T is None else checks.positive("T", T)
     longest = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
+    require_room(d, chains)
+    if T is not None:
+        _require_end(f"T = {T:.3g}", T, longest)
 
     k = order(problem, "unless eps and T are both given") if None in (eps, T) else 0
     evaluations = defaults.evaluations(d, k, T, longest, chains, tolerance)
@@ -88,7 +91,9 @@ def langevin(
     if eps is None or T is None:
         probe = defaults.Probe(problem, k, drift, seed)
         eps = probe.eps() if eps is None else eps
-        T = probe.time(eps, chains, tolerance) if T is None else T
+        if T is None:
+            T = probe.time(eps, chains, tolerance)
+            _require_end(f"the default T for eps = {eps:.3g} and {tolerance = :.3g}", T, longest)
 
     steps = math.ceil(round(T / longest, 9)) or 1
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
@@ -186,6 +191,11 @@ def start(
     rng, kind = stream(seed, "method", d), CompiledChains if hasattr(drift, "arrays") else Chains
     process = kind(drift, sphere.uniform(rng, chains, d), eps, T / steps)
     return process, Simulation(process, steps, rng)
+
+
+def _require_end(what: str, T: float, dt: float) -> None:
+    if T / dt > checks.MOST_STEPS:
+        raise ValueError(f"{what} takes more than {checks.MOST_STEPS:g} steps of dt = {dt:.3g}")
 
 
 def _warn_of_step(process: Chains, d: int, done: int) -> bool:

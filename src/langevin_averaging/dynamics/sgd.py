@@ -18,7 +18,7 @@ from ..models.single_index import SingleIndex
 from ..streams import stream
 from ..theory import bounds
 from ..threads import one_thread
-from .driver import Journal, Process, Simulation, Sums
+from .driver import Journal, Process, Simulation, Sums, require_room
 from .run import Run
 from .sticking import note_nearest_samples
 
@@ -62,8 +62,8 @@ def sgd(
         compiled: whether to take the steps in a float32 kernel, or in NumPy on the same samples.
         journal: the workflow's hook for progress and resuming.
     """
-    lr, steps = checks.positive("lr", lr), checks.whole("steps", steps)
-    batch_size, thin = checks.whole("batch_size", batch_size), checks.whole("thin", thin)
+    lr, steps = checks.positive("lr", lr), checks.count("steps", steps)
+    batch_size, thin = checks.count("batch_size", batch_size), checks.whole("thin", thin)
     if isinstance(problem, Sampler):
         if problem.kind is not SingleIndex:
             raise ValueError("problem must be a single-index model: a tensor has no minibatches")
@@ -75,14 +75,19 @@ def sgd(
         source = _by_label_size(problem) if sign_control else _uniformly(problem)
         reach = problem.radii.max()
 
+    require_room(problem.d, chains=1)
+    checks.count("steps × batch_size", steps * batch_size)
+    # Only the kernel on a fixed data set reads a batch's rows in place.
+    width = 1 if compiled and not isinstance(problem, Sampler) else problem.d
+    checks.fits(f"batch_size = {batch_size}", 4 * batch_size * width)
+
     rng = stream(seed, "method", problem.d)
     settings = (source, sphere.uniform(rng, problem.d), problem.link, lr, batch_size, thin)
     process = _CompiledDescent(reach, *settings) if compiled else _Descent(*settings)
     simulation = Simulation(process, steps, rng)
     simulation.complete(journal, journal.restore() if journal else None)
-    run = simulation.result(
-        {"method": "sgd", "lr": lr, "batch_size": batch_size, "seed": int(seed)}
-    )
+    parameters = {"lr": lr, "batch_size": batch_size, "seed": int(seed), "thin": thin}
+    run = simulation.result({"method": "sgd", **parameters, "sign_control": bool(sign_control)})
     note_nearest_samples(run, problem)
     return run
 

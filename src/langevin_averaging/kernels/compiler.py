@@ -87,6 +87,8 @@ def call(compiled: Any, *arguments: Any) -> Any:
                 file.unlink(missing_ok=True)
             return compiled(*arguments)
     except (OSError, *_DAMAGE) as error:
+        if isinstance(error, OSError) and error.errno is None:
+            raise  # not the file system's: a caller's timeout, say
         raise CacheError(
             f"the compiled kernels in {_FOLDER} cannot be read or written ({error}). "
             "Delete that folder, or set NUMBA_CACHE_DIR to another"

@@ -1,7 +1,7 @@
 """Link functions: those of the paper's Example 1, a formula in t, or a Python function."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ def get(name: str | Link | Callable[[np.ndarray], Any]) -> Link:
 
 @lru_cache(maxsize=MAX_DEGREE)
 def _hermite(k: int) -> Link:
-    return Link(lambda t: hermite_basis(t, k)[k], name=f"h_{k}")
+    return Link(partial(_hermite_at, k), name=f"h_{k}")
 
 
 @lru_cache(maxsize=64)
@@ -56,4 +56,13 @@ def _from_text(text: str) -> Link:
     if text.isidentifier() and text != "t":
         checks.one_of("link", text, [*NAMED, "hermite"])
     formula = Formula(NAMED.get(text, text), ["t"])
-    return Link(lambda t: formula(t=t), name=text if text in NAMED else formula.text)
+    return Link(partial(_formula_at, formula), name=text if text in NAMED else formula.text)
+
+
+# These two are no lambdas, so that a link can be pickled.
+def _hermite_at(k: int, t: np.ndarray) -> np.ndarray:
+    return hermite_basis(t, k)[k]
+
+
+def _formula_at(formula: Formula, t: np.ndarray) -> np.ndarray:
+    return formula(t=t)

@@ -1,17 +1,21 @@
 """A link function, with what the methods need to know about it."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import hermite_e, polynomial
 
+from ..checks import unmasked
 from .gaussian import hermite_basis, quadrature
 
 MAX_DEGREE = 32
 # Coefficients below this are quadrature error, or too small for any sample size to see.
 _NEGLIGIBLE = 1e-6
+# A first coefficient this many times below a later one is likely the residue of a rounded constant.
+_DWARFED = 30
 
 
 class Link:
@@ -24,6 +28,7 @@ class Link:
         information_exponent: the least j ≥ 1 with c_j ≠ 0.
         scale: what `function` was divided by.
         polynomial: σ's coefficients by rising power, or None if σ is no polynomial.
+        caveat: why the information exponent may mislead, or None. It is also given as a warning.
     """
 
     def __init__(self, function: Callable[[np.ndarray], Any], *, name: str | None = None) -> None:
@@ -49,14 +54,17 @@ class Link:
         self.hermite_coefficients = np.where(np.abs(coefficients) > 1e-12, coefficients, 0.0)
         self.information_exponent = int(present[0]) + 1
         self.polynomial = self._as_polynomial(int(present[-1]) + 1, basis, values / self.scale)
+        self.caveat: str | None = self._caveat()
+        if self.caveat:
+            warnings.warn(self.caveat, UserWarning, stacklevel=2)
 
     def __call__(self, t: Any) -> np.ndarray:
         """Return σ(t), element by element."""
-        return self._unscaled(np.asarray(t, dtype=np.float64)) / self.scale
+        return self._unscaled(np.asarray(unmasked("t", t), dtype=np.float64)) / self.scale
 
     def derivative(self, t: Any) -> np.ndarray:
         """Return σ′(t): exact for a polynomial, else a central difference good to about 1e-9."""
-        t = np.asarray(t, dtype=np.float64)
+        t = np.asarray(unmasked("t", t), dtype=np.float64)
         if self.polynomial is not None:
             return polynomial.polyval(t, polynomial.polyder(self.polynomial))
         step = 2.0**-20
@@ -65,17 +73,30 @@ class Link:
     def __repr__(self) -> str:
         return f"Link({self.name}, information_exponent={self.information_exponent})"
 
+    def _caveat(self) -> str | None:
+        c, k = self.hermite_coefficients, self.information_exponent
+        larger = k + np.flatnonzero(np.abs(c[k:]) > _DWARFED * abs(c[k]))
+        if not larger.size:
+            return None
+        return (
+            f"link {self.name} has k = {k}, but its Hermite coefficient c_{k} = {c[k]:.2g} is tiny "
+            f"beside c_{larger[0]} = {c[larger[0]]:.2g}, so methods that rely on k see little "
+            f"signal. If c_{k} should be 0, write the link's constants in full, or subtract "
+            f"{c[k] * self.scale:.9g} * h_{k}(t)"
+        )
+
     def _unscaled(self, t: np.ndarray) -> np.ndarray:
         try:
             with np.errstate(all="ignore"):
                 # A copy, since the function may write to its argument.
-                values = np.asarray(self._function(t.copy()))
+                values = np.asanyarray(self._function(t.copy()))
         except (TypeError, ValueError):
             # A function written for one number at a time, with `math` or an `if`.
             try:
                 values = np.vectorize(self._function, otypes=[float])(t)
             except (ArithmeticError, TypeError, ValueError) as error:
                 raise ValueError(f"link {self.name} fails on some real t: {error}") from error
+        unmasked(f"the value of link {self.name}", values)
         if np.iscomplexobj(values) or values.shape not in ((), t.shape):
             raise ValueError(f"link {self.name} must return one real number for each t")
         return np.broadcast_to(np.asarray(values, dtype=np.float64), t.shape)

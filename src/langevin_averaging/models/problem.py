@@ -77,13 +77,13 @@ def dimension(problem: Any) -> int:
     for name in ("loss", "drift"):
         if not callable(getattr(problem, name)):
             raise ValueError(f"problem.{name} must be a function of theta (chains, d)")
-    return checks.whole("problem.d", problem.d, least=2)
+    return checks.count("problem.d", problem.d, least=2)
 
 
 def order(problem: Any, purpose: str) -> int:
     if getattr(problem, "k", None) is None:
         raise ValueError(f"problem has no k, its information exponent, which is needed {purpose}")
-    return checks.whole("problem.k", problem.k)
+    return checks.count("problem.k", problem.k)
 
 
 def losses(problem: Problem, theta: np.ndarray) -> np.ndarray:
@@ -109,6 +109,7 @@ def plain_drift(problem: Problem) -> Drift:
 
 
 def _checked(name: str, result: Any, shape: tuple[int, ...]) -> np.ndarray:
+    checks.unmasked(f"the value of problem.{name}", result)
     array = np.array(result)  # a copy, since the user may fill the same buffer again
     if array.shape != shape or array.dtype.kind not in "fiu":
         raise ValueError(

@@ -30,11 +30,11 @@ class Sampler:
     ) -> None:
         if (link is None) == (k is None):
             raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
-        self.d = checks.whole("d", d, least=2)
+        self.d = checks.count("d", d, least=2)
         self.kind: type = TensorPCA if k is not None else SingleIndex
         self.link = cast(links.Link, None if link is None else links.get(link))
-        self.k = checks.whole("k", k) if link is None else self.link.information_exponent
-        self.noise = checks.non_negative("noise", noise)
+        self.k = checks.count("k", k) if link is None else self.link.information_exponent
+        self.noise = checks.non_negative("noise", noise, checks.MOST_NOISE)
         self._seed = seed
         self._theta_star = sphere.hidden_direction(self.d, seed)
 
@@ -43,7 +43,9 @@ class Sampler:
         n = checks.whole("n", n)
         rng = rng or stream(self._seed, "held_out", self.d)
         if self.kind is TensorPCA:
-            return plant(self._theta_star, draw_noise(self.d, self.k, rng), n)
+            noise = draw_noise(self.d, self.k, rng)
+            return plant(self._theta_star, noise, checks.positive("n", n))
+        n = checks.count("n", n)
         return SingleIndex(*draw(self._theta_star, n, self.link, self.noise, rng, rng), self.link)
 
     def theory_start(self, rng: np.random.Generator) -> np.ndarray:

@@ -115,8 +115,8 @@ def single_index(
 
     `noise` is the label noise's standard deviation. The data are float32.
     """
-    d, n = checks.whole("d", d, least=2), checks.whole("n", n)
-    noise, link = checks.non_negative("noise", noise), links.get(link)
+    d, n = checks.count("d", d, least=2), checks.count("n", n)
+    noise, link = checks.non_negative("noise", noise, checks.MOST_NOISE), links.get(link)
     theta_star = sphere.hidden_direction(d, seed)
     X, y = draw(theta_star, n, link, noise, stream(seed, "inputs", d), stream(seed, "noise", d))
     return SingleIndex(X, y, link), theta_star
@@ -131,6 +131,7 @@ def draw(
     noise_rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return X (n, d) and y (n,)."""
+    checks.fits(f"n = {n} at d = {len(theta_star)}", 4 * n * (len(theta_star) + 1))
     X = np.empty((n, len(theta_star)), dtype=np.float32)
     y = np.empty(n, dtype=np.float32)
     for rows in checks.row_blocks(X):

@@ -49,6 +49,7 @@ class TensorPCA:
     @one_thread()
     def contract(self, theta: np.ndarray) -> np.ndarray:
         """Return S(θ, …, θ, ·) for theta (d,) or (chains, d), in the shape of theta."""
+        checks.unmasked("theta", theta)
         if self.k == 1:
             return np.broadcast_to(self.tensor, theta.shape).astype(np.float64)
         points = np.atleast_2d(theta)
@@ -99,17 +100,20 @@ class TensorPCA:
 
 def tensor_pca(d: int, k: int, n: float, seed: int = 0) -> tuple[TensorPCA, np.ndarray]:
     """Draw a problem and its θ* (d,). With one seed, every n rescales the same float32 Z."""
-    d, k, n = checks.whole("d", d, least=2), checks.whole("k", k), checks.positive("n", n)
+    d, k, n = checks.count("d", d, least=2), checks.count("k", k), checks.positive("n", n)
     theta_star = sphere.hidden_direction(d, seed)
     return plant(theta_star, draw_noise(d, k, stream(seed, "noise", d)), n), theta_star
 
 
 def draw_noise(d: int, k: int, rng: np.random.Generator) -> np.ndarray:
+    checks.fits(f"a tensor with d = {d} and k = {k}", 8 * d ** min(k, 64))  # with its noise
     return rng.standard_normal((d,) * k, dtype=np.float32)
 
 
 def plant(theta_star: np.ndarray, noise: np.ndarray, n: float) -> TensorPCA:
     """Return the problem θ*^⊗k + noise/√n."""
+    if n < checks.MOST_NOISE**-2:
+        raise ValueError(f"n must be at least {checks.MOST_NOISE**-2:g}, or the tensor overflows")
     tensor = noise * np.float32(1 / math.sqrt(n))
     face = np.ones((), np.float32)
     for _ in range(noise.ndim - 1):
