@@ -76,3 +76,23 @@ def test_status_tells_the_equator_from_the_signal_and_from_one_sample():
     y[0] = 10 * problem.n / problem.link(np.linalg.norm(X[0]))  # a well ten times as deep as θ*'s
     outlier = la.SingleIndex(X, y, problem.link)
     assert metrics.status(la.langevin(outlier, eps=2, T=20), theta_star) == "stuck"
+
+
+@pytest.mark.parametrize("more_seeds", [[0, 1, 2], [2]])
+def test_a_second_ladder_with_other_seeds_keeps_the_rungs_of_the_first(more_seeds):
+    rows = ladders(lambda d: d**2, seeds=3, scatter=0.3, rng=np.random.default_rng(0))
+    first = rows[rows["seed"] < 2]
+    second = rows[rows["seed"].isin(more_seeds) & (rows["n"] > 15 * rows["d"] ** 2)]
+    both = pd.concat([first, second.assign(n=second["n"] + 1)])
+    (alone, _), (pooled, exponents) = fit(first), fit(both)
+    assert pooled["n_star"].equals(alone["n_star"]) and (pooled["seeds"] == 3).all()
+    # Of two seeds, either is drawn alone in more than 2.5% of the samples.
+    assert np.allclose(pooled[["low", "high"]], alone[["low", "high"]])
+    assert (exponents["low"] < exponents["high"]).all()
+
+
+def test_a_threshold_that_one_seed_decides_has_no_interval():
+    rows = ladders(lambda d: d**2, seeds=3)
+    thresholds, exponents = fit(rows[(rows["seed"] == 0) | (rows["n"] > 15 * rows["d"] ** 2)])
+    assert np.allclose(thresholds["n_star"], thresholds["d"] ** 2, rtol=0.005)
+    assert thresholds["low"].isna().all() and exponents["low"].isna().all()

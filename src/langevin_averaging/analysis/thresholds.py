@@ -10,6 +10,9 @@ from .curves import CURVE
 
 RESAMPLES = 2000
 
+# A row of the table, and n* in each bootstrap sample, or None if one seed alone decides it.
+_Threshold = tuple[dict[str, Any], np.ndarray | None]
+
 
 def crossing(sizes: np.ndarray, squares: np.ndarray) -> np.ndarray:
     """Return where `squares` (..., rungs) first reaches ½, interpolated in log n.
@@ -53,25 +56,30 @@ def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
 
 
-def _threshold(rows: pd.DataFrame, d: int) -> tuple[dict[str, Any], np.ndarray]:
+def _threshold(rows: pd.DataFrame, d: int) -> _Threshold:
     squares = rows.assign(square=rows["overlap"].fillna(0) ** 2)
-    # Two ladders of one curve may differ in seeds and rungs; a seed then needs every rung.
-    table = squares.pivot_table(index="seed", columns="n", values="square").dropna(axis=1)
+    # Two ladders of one curve may differ in seeds and rungs; each rung has the seeds that ran it.
+    table = squares.pivot_table(index="seed", columns="n", values="square")
     # `auto` also uses held-out samples, and they count.
     counted = rows.groupby("n")["samples"].max() if rows["estimator"].iloc[0] == "auto" else None
     sizes = (table.columns if counted is None else counted[table.columns]).to_numpy(float)
-    values = table.to_numpy()
-    n_star = float(crossing(sizes, values.mean(axis=0)))
+    values, ran = table.fillna(0).to_numpy(), table.notna().to_numpy()
+    means = values.sum(axis=0) / ran.sum(axis=0)
+    n_star = float(crossing(sizes, means))
     seeds = len(values)
     # Each d has data of its own, so each is resampled on its own.
     counts = stream(0, "bootstrap", d).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
-    resampled = crossing(sizes, counts @ values / seeds)
+    drawn = counts @ ran
+    # A sample that draws none of a rung's seeds leaves the rung at its mean.
+    resampled = crossing(sizes, np.where(drawn > 0, counts @ values / np.maximum(drawn, 1), means))
+    upper = int(np.argmax(means >= 0.5)) if n_star < np.inf else len(sizes) - 1
+    varies = ran.sum(axis=0)[max(upper - 1, 0) : upper + 1].min() > 1
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
     reason = {0.0: "starts above", np.inf: "never crosses"}.get(n_star)
     row = {
         "n_star": np.nan if reason else n_star,
-        "low": low if 0 < low < np.inf and seeds > 1 else np.nan,
-        "high": high if 0 < high < np.inf and seeds > 1 else np.nan,
+        "low": low if 0 < low < np.inf and varies else np.nan,
+        "high": high if 0 < high < np.inf and varies else np.nan,
         "censored": reason is not None,
         "censored_because": reason,
         "n_min": sizes[0],
@@ -80,19 +88,19 @@ def _threshold(rows: pd.DataFrame, d: int) -> tuple[dict[str, Any], np.ndarray]:
         "runs": len(rows),
         "flagged": int((rows["status"] != "ok").sum()),
     }
-    return row, resampled
+    return row, resampled if varies else None
 
 
-def _exponent(by_dimension: dict[int, tuple[dict[str, Any], np.ndarray]]) -> dict[str, Any]:
+def _exponent(by_dimension: dict[int, _Threshold]) -> dict[str, Any]:
     rows = [row for row, _ in by_dimension.values()]
     used = {d: pair for d, pair in by_dimension.items() if not pair[0]["censored"]}
     exponent = low = high = np.nan
     if len(used) >= 2:
         dimensions = np.array(list(used), float)
         exponent = float(slope(dimensions, np.array([row["n_star"] for row, _ in used.values()])))
-        slopes = slope(dimensions, np.column_stack([resampled for _, resampled in used.values()]))
-        if all(row["seeds"] > 1 for row, _ in used.values()):
-            low, high = np.nanquantile(slopes, [0.025, 0.975])
+        samples = [resampled for _, resampled in used.values() if resampled is not None]
+        if len(samples) == len(used):
+            low, high = np.nanquantile(slope(dimensions, np.column_stack(samples)), [0.025, 0.975])
     return {
         "exponent": exponent,
         "low": low,
