@@ -17,6 +17,10 @@ class MethodError(ValueError):
     """A user's method returned something that is no direction."""
 
 
+class NoDirectionError(ValueError):
+    """The data favour no direction, as when every label is zero. A sweep flags such a run."""
+
+
 class CacheError(OSError):
     """A stored file cannot be used."""
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .checks import fits, near_one
+from .errors import NoDirectionError
 from .streams import stream
 
 
@@ -42,7 +43,7 @@ def hidden_direction(d: int, seed: int) -> np.ndarray:
 def leading_direction(moment: np.ndarray) -> np.ndarray:
     """Return the unit vector along a vector (d,), or a symmetric matrix's top eigenvector."""
     if not moment.any():
-        raise ValueError("the data give no direction: the statistic is exactly zero")
+        raise NoDirectionError("the data give no direction: the statistic is exactly zero")
     if moment.ndim == 1:
         return normalise(moment)
     vector = np.linalg.eigh(moment)[1][:, -1]

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import checks, sphere
 from ..cost import Cost
+from ..errors import NoDirectionError
 from ..method import Method, Options
 from ..models import monomials
 from ..models.model import Model
@@ -51,7 +52,7 @@ def amp(
         if not np.isfinite(length + variance):
             raise ValueError("amp overflows: the problem's tensor is too large, or n too small")
         if length == 0:
-            raise ValueError("the data give no direction: the tensor maps an iterate to zero")
+            raise NoDirectionError("the data give no direction: the tensor maps an iterate to zero")
         before, u = u, v / length
         onsager = (k - 1) * d * variance / k * (u @ before) ** max(k - 2, 0)
         memory = onsager * before / length

@@ -4,6 +4,7 @@ import numpy as np
 
 from .. import checks, sphere
 from ..cost import Cost
+from ..errors import NoDirectionError
 from ..keys import (
     COUNT,
     Key,
@@ -36,7 +37,7 @@ def iterate(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndarr
     for _ in range(checks.count("iterations", iterations)):
         images = problem.contract(points)
         if not images.any(axis=-1).all():
-            raise ValueError("the data give no direction: the tensor maps an iterate to zero")
+            raise NoDirectionError("the data give no direction: the tensor maps an iterate to zero")
         before, points = points, sphere.normalise(images)
         if np.all(np.abs(np.sum(before * points, axis=-1)) > 1 - 1e-10):
             break

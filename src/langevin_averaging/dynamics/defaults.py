@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from .. import sphere
+from ..errors import NoDirectionError
 from ..models.problem import Drift, Problem
 from ..streams import stream
 from ..theory import parity
@@ -42,7 +43,8 @@ class Probe:
         self.drifts = drift(self.points)
         self.mean_square = float(np.mean(np.sum(self.drifts**2, axis=1)))
         if not 0 < self.mean_square < math.inf:
-            raise ValueError("eps and T have no default: this problem's drift is zero or overflows")
+            error = NoDirectionError if self.mean_square == 0 else ValueError
+            raise error("eps and T have no default: this problem's drift is zero or overflows")
 
     def eps(self) -> float:
         """Return about the largest ε at which the iterate stays on the equator.

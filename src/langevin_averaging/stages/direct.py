@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..config import plugins
-from ..errors import MethodError
+from ..errors import MethodError, NoDirectionError
 from ..method import Supply
 from ..store.cells import Call, Cell
 from ..streams import checksum
@@ -39,7 +39,10 @@ def main(
         for call in cell.calls:
             method = plugins.method_of(call).bind(Supply(model, problems, n, seed), call.arguments)
             started = time.perf_counter()
-            directions.append(_as_direction(method(), call, model.d))
+            try:
+                directions.append(_as_direction(method(), call, model.d))
+            except NoDirectionError:
+                directions.append(np.full(model.d, np.nan))
             seconds.append(time.perf_counter() - started)
         return {"directions": np.stack(directions), "seconds": np.array(seconds)}
 
@@ -47,13 +50,17 @@ def main(
 
 
 def _as_direction(result: Any, call: Call, d: int) -> np.ndarray:
-    """Normalise a method's result. One that is zero or not finite becomes NaN: it diverged."""
+    """Normalise a method's result. One that is zero, masked or not finite is NaN: it diverged."""
     vector = np.asarray(result)
     if vector.shape != (d,) or vector.dtype.kind not in "fiu":
         raise MethodError(
             f"{call.function or call.method} must return real numbers of shape ({d},), "
             f"not {vector.dtype} of shape {vector.shape}"
         )
-    vector = vector.astype(np.float64)
+    if np.ma.is_masked(result):
+        return np.full(d, np.nan)
+    vector = vector.astype(np.promote_types(vector.dtype, np.float64))
     with np.errstate(all="ignore"):
+        # Scaling by a power of two is exact, and keeps the squares within range.
+        vector = np.ldexp(vector, -np.frexp(np.abs(vector).max())[1]).astype(np.float64)
         return vector / np.linalg.norm(vector)

@@ -1,6 +1,7 @@
 """Extract every estimator from a cell's runs, at every checkpoint. θ* is not read here."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from .. import estimators
 from ..dynamics.run import at_checkpoints
+from ..errors import NoDirectionError
 from ..models.model import Model
 from ..store.run_files import load_runs
 from ..store.storage import load_arrays
@@ -50,7 +52,7 @@ def _from_directions(path: Path, model: Model, seed: int) -> Iterator[Estimate]:
 
 
 def _from_runs(path: Path, model: Model, seed: int) -> Iterator[Estimate]:
-    """Yield NaN from where a run diverged."""
+    """Yield NaN from where a run diverged, and where an estimator finds no direction."""
     for rung, ((run, _), n) in enumerate(zip(load_runs(path), model.sizes, strict=True)):
         size = model.held_out_size(n)
         held_out = model.held_out(n, seed) if size else None
@@ -61,5 +63,6 @@ def _from_runs(path: Path, model: Model, seed: int) -> Iterator[Estimate]:
                 so_far = at_checkpoints(run, slice(checkpoint + 1))
                 direction = np.full(model.d, np.nan)
                 if np.isfinite(so_far.second_moment).all():
-                    direction = estimator.function(so_far, model.k, held_out)
+                    with suppress(NoDirectionError):
+                        direction = estimator.function(so_far, model.k, held_out)
                 yield Estimate(seed, 0, used, rung, checkpoint, name, direction)
