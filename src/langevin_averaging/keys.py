@@ -14,6 +14,9 @@ from .formula import Formula, format_number, round_digits
 Value = int | float | str
 REQUIRED = inspect.Parameter.empty
 
+# A count must fit a 64-bit column, and any other number the kernels' float32.
+MOST_COUNT, _LEAST_REAL, _MOST_REAL = 1e18, 1e-30, 1e30
+
 _ALIASES = {"ε": "eps", "ϵ": "eps", "epsilon": "eps", "η": "lr", "eta": "lr", "k*": "k"}
 
 
@@ -52,12 +55,14 @@ class Values:
         words: words that are allowed beside numbers.
         variables: the letters that a formula may use.
         least: the least whole number.
+        most: the greatest number, if not the usual for its kind. Infinity lifts both bounds.
     """
 
     kind: str
     words: tuple[str, ...] = ()
     variables: str = "dk"
     least: int = 1
+    most: float | None = None
 
     def texts(self, value: Any) -> list[str]:
         return list(dict.fromkeys(self.text(item) for item in as_list(value)))
@@ -114,11 +119,17 @@ class Values:
         }.get(self.kind, False)
         if not fits:
             raise ValueError(f"{shown} is not {self.description()}")
+        most = self.most or (MOST_COUNT if self.kind == "whole" else _MOST_REAL)
+        if abs(number) > most:
+            raise ValueError(f"{shown} is too large: the greatest is {format_number(most)}")
+        if 0 < abs(number) < _LEAST_REAL and most < math.inf:
+            raise ValueError(f"{shown} is too small: the least above 0 is {_LEAST_REAL:g}")
 
 
 COUNT, COUNT_OR_AUTO = Values("whole"), Values("whole", ("auto",))
 POSITIVE, POSITIVE_OR_AUTO = Values("positive"), Values("positive", ("auto",))
-NON_NEGATIVE, NON_NEGATIVE_OR_AUTO = Values("non-negative"), Values("non-negative", ("auto",))
+NON_NEGATIVE = Values("non-negative", most=1e15)  # a scale of the data, which get squared
+NON_NEGATIVE_OR_AUTO = Values("non-negative", ("auto",))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A config as people type it gives what a clean one gives, or one short message."""
 
 import json
+import tracemalloc
 from pathlib import Path, PurePosixPath
 
 import pytest
@@ -77,6 +78,7 @@ def edited(old, new):
         ("    link: hermite\n", ""),
         ("seeds: 2", "seeds: [1, 0, 1]"),
         ("seeds: 2", "seeds: '2'"),
+        ("seeds: 2", "seeds: 2\n    caption:"),
         ("seeds: 2", "seeds: 2\n    noise: 1.0"),
         ("lr: 0.1", "lr: 0.1, batch_size: 1"),
         ("lr: 0.1", "<<: {lr: 0.1}"),
@@ -146,6 +148,22 @@ def test_near_numbers_are_two_cache_entries_and_formulas_are_rounded(plan):
         ("seeds: 2", "seeds: 1e6", ["mine", "1,000,000 seeds", "limits.jobs"]),
         ("10 * d^2", "1e12", ["mine", "n = 1e+12", "limits.memory_gb"]),
         ("1000000", "1e18", ["mine", "steps", "limits.hours"]),
+        ("10 * d^2", "1e19", ["mine.n", "too large"]),
+        ("10 * d^2", "{from: d, to: d^19}", ["mine.n", "d = 10", "too large"]),
+        ("[10, 24]", "1e300", ["mine.d", "too large"]),
+        ("seeds: 2", "noise: 1e39", ["mine.noise", "too large"]),
+        ("1000000", "1e30", ["sgd.steps", "too large"]),
+        ("lr: 0.1", "lr: 1e39", ["sgd.lr", "too large"]),
+        ("0.001", "1e-300", ["langevin.eps", "too small"]),
+        ("T: [10]", "tolerance: 1e-20", ["tolerance = 1e-20", "limits.hours"]),
+        (
+            "sgd: {",
+            "limit:\n      averaged_gradient: {steps: 1e15}\n      sgd: {",
+            ["steps = 1e+15"],
+        ),
+        ("experiments", "claims: {effort: 1e20}\nexperiments", ["claims.effort", "limits.hours"]),
+        ("seeds: 2", "caption: {a: b}", ["mine.caption", "quotes"]),
+        ("model: ", "model:\xa0", ["line", "no-break space"]),
         ("mine", "../mine", ["../mine", "letters"]),
         ("mine", "a b; touch x", ["touch", "letters"]),
         ("sgd: {", "own: {function: 'absent:f', ", ["methods.own.function", "cannot import"]),
@@ -166,6 +184,29 @@ def test_a_job_that_cannot_fit_is_refused_until_the_limit_is_raised(plan):
     with pytest.raises(ConfigError, match=r"k = 6, d = 1000.*memory"):
         plan(text)
     assert plan(text + "limits: {memory_gb: 1e12, hours: 1e12}").cells["big"]
+
+
+def test_aliases_of_many_seeds_are_refused_in_little_memory(plan):
+    text = "experiments:\n  e: &e {model: tensor_pca, k: 3, d: 4, n: 9, seeds: 1e6, methods: amp}\n"
+    tracemalloc.start()
+    try:
+        with pytest.raises(ConfigError, match=r"301,000,000 in all, and limits\.jobs"):
+            plan(text + "".join(f"  e{i}: *e\n" for i in range(300)))
+        assert tracemalloc.get_traced_memory()[1] < 30e6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(("caption", "text"), [(None, ""), (2026, "2026"), ("1.50", "1.50")])
+def test_a_caption_may_be_empty_or_a_number(caption, text):
+    content = yaml.safe_load(CLEAN)
+    content["experiments"]["mine"]["caption"] = caption
+    assert validate(content).experiments["mine"].caption == text
+
+
+def test_a_map_needs_a_drift(plan):
+    with pytest.raises(ConfigError, match=r"mine\.figure: .*eps above 0"):
+        plan(edited("[0.001, 0.1 * d]", "0") + "    figure: map\n")
 
 
 def test_a_ladder_has_both_ends_and_cheap_methods_share_its_job(plan):

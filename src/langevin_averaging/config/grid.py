@@ -10,12 +10,12 @@ from typing import Any
 from ..analysis.curves import CASE
 from ..errors import KeyedError
 from ..estimators import ESTIMATORS
-from ..keys import POSITIVE, Key
+from ..keys import Key
 from ..links.link import MAX_DEGREE
 from ..method import METHODS
 from ..models.model import Model
 from ..store.cells import OWN, Call, Cell
-from .options import DIMENSION, OWN_VALUES, Ladder, Options, OwnOptions
+from .options import DIMENSION, OWN_VALUES, SIZE, Ladder, Options, OwnOptions
 from .schema import Experiment, within
 
 _MOST_RUNGS = 1000
@@ -57,7 +57,7 @@ def expand(experiment: Experiment) -> list[Curve]:
     for name, entries in experiment.methods.items():
         for entry in entries:
             seeds = tuple(entry.seeds or experiment.seeds)
-            chosen = getattr(entry, "estimators", None)
+            chosen = tuple(getattr(entry, "estimators", None) or ()) or None
             with within(f"methods.{name}"):
                 if not list(_cases(experiment, entry)):
                     raise KeyedError("k", "none of these orders is in the experiment")
@@ -66,8 +66,8 @@ def expand(experiment: Experiment) -> list[Curve]:
                     labels = (name, ", ".join(setting + model_setting) or "default", n_formula)
                     # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
                     # but formulas that meet at one d are still two curves.
-                    key = (model, call, seeds, *labels[:2])
-                    found.setdefault(key, (*labels, chosen and tuple(chosen)))
+                    key = (model, call, seeds, *labels[:2], chosen)
+                    found.setdefault(key, (*labels, chosen))
                     if name in METHODS and METHODS[name].shares_job:
                         shared[model, seeds].add(call)
     curves = []
@@ -121,7 +121,7 @@ def _data_sets(
 
 def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, int], str]:
     def count(text: str) -> int:
-        n = round(float(POSITIVE.resolve(text, d=d, k=k)))
+        n = round(float(SIZE.resolve(text, d=d, k=k)))
         if n < 1:
             raise ValueError(f"{text} rounds to no samples at d = {d}, k = {k}")
         return n

@@ -1,8 +1,9 @@
 """The schema of each method's entry in the config, and of the sizes that an entry may override."""
 
 import keyword
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any
 
@@ -11,28 +12,28 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     create_model,
     model_validator,
 )
 
 from .. import estimators
 from ..errors import KeyedError
-from ..keys import POSITIVE, Key, Value, Values, as_list
+from ..keys import MOST_COUNT, Key, Value, Values, as_list
 from ..method import METHODS, Dynamics
 from .section import Checked, Section, field_of, number
 
 ORDER = Values("whole", variables="")
 DIMENSION = Values("whole", variables="k", least=2)
+SIZE = Values("positive", most=MOST_COUNT)
 MOST_SEEDS = 10**6
 
 
 class Ladder(Section):
     """Geometric rungs of n, with both ends, on prefixes of one data set."""
 
-    low: Annotated[str, BeforeValidator(POSITIVE.text)] = Field(
-        alias="from", description="the least n"
-    )
-    high: Annotated[str, BeforeValidator(POSITIVE.text)] = Field(
+    low: Annotated[str, BeforeValidator(SIZE.text)] = Field(alias="from", description="the least n")
+    high: Annotated[str, BeforeValidator(SIZE.text)] = Field(
         alias="to", description="the greatest n"
     )
     points: Annotated[int, number("whole", least=2)] = Field(8, description="the number of rungs")
@@ -43,7 +44,7 @@ class _Sizes(Values):
         return Ladder.model_validate(value) if isinstance(value, Mapping) else super().texts(value)
 
 
-def _seeds(value: Any) -> list[int]:
+def _seeds(value: Any) -> Sequence[int]:
     if isinstance(value, list | tuple):
         seeds = Values("whole", variables="", least=0).texts(value)
         if any(float(seed) >= 10**12 for seed in seeds):
@@ -52,11 +53,12 @@ def _seeds(value: Any) -> list[int]:
     count = float(ORDER.text(value))
     if count > MOST_SEEDS:
         raise ValueError(f"a plain number counts seeds; for the one seed {value}, write [{value}]")
-    return list(range(int(count)))
+    return range(int(count))  # not listed before the plan has held them against limits.jobs
 
 
-Sizes = Annotated[list[str] | Ladder, Checked(_Sizes("positive"))]
-Seeds = Annotated[list[int], BeforeValidator(_seeds)]
+_SIZES = Checked(_Sizes("positive", most=MOST_COUNT))
+Sizes = Annotated[list[str] | Ladder, _SIZES]
+Seeds = Annotated[Sequence[int], PlainValidator(_seeds)]
 
 
 class Options(Section):
@@ -66,9 +68,7 @@ class Options(Section):
         None, description="the orders to run; others are skipped"
     )
     d: Annotated[list[str] | None, Checked(DIMENSION)] = Field(None, description="the dimensions")
-    n: Annotated[list[str] | Ladder | None, Checked(_Sizes("positive"))] = Field(
-        None, description="the sample sizes"
-    )
+    n: Annotated[list[str] | Ladder | None, _SIZES] = Field(None, description="the sample sizes")
     seeds: Seeds | None = Field(None, description="the seeds")
 
 
@@ -133,4 +133,4 @@ class _OwnValues(Values):
         return int(value) if value.is_integer() else value
 
 
-OWN_VALUES = _OwnValues("any")
+OWN_VALUES = _OwnValues("any", most=math.inf)

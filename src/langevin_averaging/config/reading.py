@@ -31,6 +31,8 @@ def read(path: Path) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        if mark and "\xa0" in (mark.buffer or ""):
+            cause += "; the file holds no-break spaces, which YAML does not take for spaces"
         raise ConfigError(f"{path}{where} is not valid YAML: {cause}") from None
     if not isinstance(content, dict):
         raise ConfigError(f"{path} must hold keys such as 'experiments:' at its top level")

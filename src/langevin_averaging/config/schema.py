@@ -75,6 +75,12 @@ def _names_function(entry: Any) -> bool:
     return isinstance(entry, Mapping) and "function" in map(plain, entry)
 
 
+def _caption(value: Any) -> str:
+    if isinstance(value, Mapping | list):
+        raise ValueError("expected text; put it in quotes if it holds a colon or brackets")
+    return "" if value is None else str(value)
+
+
 class Experiment(Section):
     """A grid of runs, with its tables and its figure. Lists multiply into the grid."""
 
@@ -97,7 +103,9 @@ class Experiment(Section):
         description=f"{', '.join(f'`{kind}`' for kind in FIGURES)}. By default `scaling` for a "
         "ladder, `trajectories` for SGD at one d, and `grid` otherwise",
     )
-    caption: str = Field("", description="plain text for the report")
+    caption: Annotated[str, BeforeValidator(_caption)] = Field(
+        "", description="plain text for the report"
+    )
 
     def variants(self) -> Iterator[tuple[type[Model], dict[str, str]]]:
         """Yield each model, with each choice of texts for its own keys."""
@@ -142,8 +150,10 @@ class Claims(Section):
     studies: Annotated[list[str], Checked(Values("word", tuple(STUDIES)))] = Field(
         list(STUDIES), description="the studies to run"
     )
-    seed: Annotated[int, number("whole", least=0)] = Field(0, description="the seed of them all")
-    effort: Annotated[float, number("positive")] = Field(
+    seed: Annotated[int, number("whole", least=0, most=10**12)] = Field(
+        0, description="the seed of them all"
+    )
+    effort: Annotated[float, number("positive", most=None)] = Field(
         1, description="a factor on the simulation work; more of it narrows the errors"
     )
     prefix: Annotated[str, BeforeValidator(safe_name)] = Field(

@@ -1,5 +1,6 @@
 """A mapping in the config, and its fields, for pydantic."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -37,8 +38,8 @@ class Checked:
         return core_schema.no_info_plain_validator_function(check)
 
 
-def number(kind: str, least: int = 1) -> Checked:
-    return Checked(Values(kind, variables="", least=least), single=True)
+def number(kind: str, least: int = 1, most: float | None = math.inf) -> Checked:
+    return Checked(Values(kind, variables="", least=least, most=most), single=True)
 
 
 def field_of(key: Key, default: Any) -> tuple[Any, Any]:
@@ -88,4 +89,4 @@ def _as_plain(value: Any) -> Any:
         return value.canonical()
     if isinstance(value, Mapping):
         return {key: _as_plain(item) for key, item in value.items()}
-    return [_as_plain(item) for item in value] if isinstance(value, list) else value
+    return [_as_plain(item) for item in value] if isinstance(value, list | range) else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -91,8 +92,8 @@ class Plan:
         for name, cell in self._all_cells():
             if (needed := self.run_cost(cell).memory / GB) > available_gb:
                 raise ConfigError(
-                    f"experiments.{name}: {_describe(cell)} needs about {needed:.3g} GB of "
-                    f"memory, and {limit}"
+                    f"experiments.{name}: {self._describe(cell, 'memory')} needs about "
+                    f"{needed:.3g} GB of memory, and {limit}"
                 )
 
     def _run_cost(self, cell: Cell) -> Cost:
@@ -124,16 +125,31 @@ class Plan:
             cost = self.run_cost(cell)
             if cost.seconds / 3600 > limits.hours:
                 raise ConfigError(
-                    f"experiments.{name}: {_describe(cell)} needs about "
+                    f"experiments.{name}: {self._describe(cell, 'seconds')} needs about "
                     f"{cost.seconds / 3600:.3g} hours, and limits.hours is {limits.hours:g}"
                 )
             data = costs.data_job(cell.model, self.is_stored(cell.model))
             disk += (cost.disk + data.disk) * len(cell.seeds) / GB
             if disk > limits.disk_gb:
                 raise ConfigError(
-                    f"experiments.{name}: with {len(cell.seeds):,} seeds of {_describe(cell)} the "
-                    f"results pass {disk:.3g} GB, and limits.disk_gb is {limits.disk_gb:g}"
+                    f"experiments.{name}: with {len(cell.seeds):,} seeds of "
+                    f"{self._describe(cell, 'disk')} the results pass {disk:.3g} GB, and "
+                    f"limits.disk_gb is {limits.disk_gb:g}"
                 )
+        claims = self.config.claims
+        if claims and (hours := costs.study_job(claims.effort).seconds / 3600) > limits.hours:
+            raise ConfigError(
+                f"claims.effort: at {claims.effort:g} a study needs about {hours:.3g} hours, and "
+                f"limits.hours is {limits.hours:g}"
+            )
+
+    def _describe(self, cell: Cell, resource: str) -> str:
+        """Name the call that needs the most of a resource, with every number that it is given."""
+        alone = {call: self.run_cost(replace(cell, calls=(call,))) for call in cell.calls}
+        model, call = cell.model, max(alone, key=lambda call: getattr(alone[call], resource))
+        given = [("k", model.k), ("d", model.d), ("n", model.high), *call.options]
+        numbers = [f"{key} = {value:g}" for key, value in given if not isinstance(value, str)]
+        return f"{call.function or call.method} on {model.name} at {', '.join(numbers)}"
 
 
 @contextmanager
@@ -144,17 +160,6 @@ def _reporting(experiment: str) -> Iterator[None]:
         raise ConfigError(f"experiments.{experiment}.{error.key}: {error}") from None
 
 
-def _describe(cell: Cell) -> str:
-    model, call = cell.model, cell.calls[0]
-    sizes = [f"k = {model.k}", f"d = {model.d}", f"n = {float(model.high):.3g}"]
-    sizes += [
-        f"{name} = {paths.spell(value)}"
-        for name, value in call.options
-        if name in ("T", "steps", "chains", "dt") and value != "auto"
-    ]
-    return f"{call.function or call.method} on {model.name} at {', '.join(sizes)}"
-
-
 def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
     """Return the kind of figure, after checking that the experiment gives what it shows."""
     ladder = any(cell.model.is_ladder for cell in cells)
@@ -163,11 +168,16 @@ def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
     if experiment.figure is None:
         small = len({cell.model.d for cell in cells}) == 1 and len(cells) <= 24
         return "scaling" if ladder else "trajectories" if timed == {"sgd"} and small else "grid"
+    drifts = any(
+        call.method == "langevin" and call.arguments["eps"] != 0
+        for cell in fixed_n
+        for call in cell.calls
+    )
     dynamics = (bool(timed - {"direct"}), "langevin or sgd at a fixed n")
     fits, need = {
         "grid": (True, ""),
         "scaling": (ladder, "a ladder of n"),
-        "map": ("langevin" in timed, "langevin at a fixed n"),
+        "map": (drifts, "langevin at a fixed n, with eps above 0"),
         "rates": ("sgd" in timed, "sgd at a fixed n"),
     }.get(experiment.figure, dynamics)
     if not fits:
