@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.curves import CASE, VARIANT
-from ..estimators import ESTIMATORS
+from ..estimators import ESTIMATORS, applicable
 from ..method import METHODS
 from ..models.model import Model
 from ..theory import equator as bands
@@ -21,9 +21,21 @@ STATUSES = {"left_equator": "left the equator", "stuck": "stuck", "diverged": "d
 
 def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
     """Keep the estimators that the config picked, or `defaults` where it left them all in."""
-    groups = rows.groupby(["experiment", "method", "setting"])["estimator"]
-    everything = groups.transform(lambda names: {"first_order", "auto", "last"} <= set(names))
-    return rows[~everything.astype(bool) | rows["estimator"].isin(defaults)]
+    picked = rows["chosen"] if "chosen" in rows else _some_left_out(rows)
+    return rows[picked | rows["estimator"].isin(defaults)]
+
+
+def _some_left_out(rows: pd.DataFrame) -> pd.Series:
+    """Stand in for the column `chosen`, which thresholds and exponents do not have."""
+    picked = pd.Series(False, rows.index)
+    for (_, method, _), part in groups(rows, ["experiment", "method", "setting"]):
+        everything = applicable(getattr(METHODS.get(method), "has_drift", False))
+        picked[part.index] = not set(everything) <= set(part["estimator"])
+    return picked
+
+
+def estimator_name(name: str) -> str:
+    return ESTIMATORS[name].label or "time average"
 
 
 def groups(rows: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Any, pd.DataFrame]]:

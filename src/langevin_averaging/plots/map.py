@@ -16,11 +16,19 @@ _MARKS = {"left_equator": "^", "stuck": "X", "diverged": "s"}
 
 def draw(read: labels.Reader) -> Figure:
     rows = over_time(read)
-    rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0)]
-    preferred = "average" if (rows["estimator"] == "average").any() else rows["estimator"].iloc[0]
-    rows = rows[rows["estimator"] == preferred]
-    rows = rows.assign(total=rows["time"] * rows["chains"])
-    cases = labels.cases(rows, "d", "n")
+    rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0) & rows["time"].notna()]
+    if rows.empty:
+        figure, axes = style.grid(1, 1)
+        axes[0, 0].set_axis_off()
+        axes[0, 0].set_title("no run started: the data give no direction")
+        return figure
+    rows = labels.chosen(rows, "average").assign(total=lambda rows: rows["time"] * rows["chains"])
+    named = (rows["estimator"] != "average").any()
+    cases = [
+        (f"{title}\n{labels.estimator_name(name)}" if named else title, part)
+        for title, case in labels.cases(rows, "d", "n")
+        for (name,), part in labels.groups(case, ["estimator"])
+    ]
     figure, axes = style.grid(2, len(cases), width=3.8, height=3.2)
     for (above, below), (title, case) in zip(axes.T, cases, strict=True):
         given = case["setting"].str.contains("eps=")

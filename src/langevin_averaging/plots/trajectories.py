@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..estimators import ESTIMATORS
 from ..theory import bounds
 from . import labels, style
 
@@ -19,12 +20,15 @@ def draw(read: labels.Reader) -> Figure:
             iterate = run[(run["estimator"] == "last") & (run["seed"] == run["seed"].min())]
             axes.plot(iterate["step"], iterate["overlap"], color=colour, alpha=0.3, linewidth=0.9)
             shown = labels.chosen(run, "average")
-            for _, curve in labels.groups(shown[shown["estimator"] != "last"], ["estimator"]):
-                axes.plot(median(curve), line, color=colour, linewidth=1.9, label=label)
-                label = "_"
+            axes.plot([], [], line, color=colour, linewidth=1.9, label=label)
+            for (name,), curve in labels.groups(shown[shown["estimator"] != "last"], ["estimator"]):
+                look = {} if name == "average" else mark(axes, name)
+                axes.plot(median(curve), line, color=colour, linewidth=1.9, **look)
         finish(axes, case, title, signed=labels.signed(case))
-        axes.plot([], [], color="black", linewidth=1.9, label="dark: time average")
-        axes.plot([], [], color="black", alpha=0.3, linewidth=0.9, label="light: iterate")
+        if (case["estimator"] == "average").any():
+            axes.plot([], [], color="black", linewidth=1.9, label="dark: time average")
+        if (case["estimator"] == "last").any():
+            axes.plot([], [], color="black", alpha=0.3, linewidth=0.9, label="light: iterate")
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=8)
     return figure
 
@@ -49,6 +53,14 @@ def runs(case: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame,
         notes = ", ".join(filter(None, ["not ≪ 1/√d" * int(large), labels.flags(run)]))
         colour = style.COLOURS[order.index(names[key]) % len(style.COLOURS)]
         yield run, names[key] + f" ({notes})" * bool(notes), colour, "--" if large else "-"
+
+
+def mark(axes: Any, estimator: str) -> dict[str, Any]:
+    """Return the markers that tell an estimator from others of its run, and put them in the key."""
+    marker = style.series(list(ESTIMATORS).index(estimator))["marker"]
+    if (label := labels.estimator_name(estimator)) not in axes.get_legend_handles_labels()[1]:
+        axes.plot([], [], color="black", marker=marker, label=label)
+    return {"marker": marker, "markevery": 4}
 
 
 def median(curve: pd.DataFrame, x: str = "step") -> pd.Series:

@@ -32,11 +32,15 @@ def main(
         labels = {"method": curve.method, "setting": curve.setting, "n_formula": curve.n_formula}
         # A user's parameters are in `setting` alone, where no name or type can clash.
         given = {} if curve.call.function else curve.call.arguments
-        options = {key: value for key, value in given.items() if value is not None}
-        frames.append(rows.assign(**options | labels, ladder=curve.cell.model.is_ladder))
+        # What a run says it used, such as a shortened dt, stands over what was asked.
+        used = rows.columns[rows.notna().any()]
+        options = {key: value for key, value in given.items() if not (value is None or key in used)}
+        marks = {"ladder": curve.cell.model.is_ladder, "chosen": bool(curve.estimators)}
+        frames.append(rows.assign(**options | labels | marks))
     table = pd.concat(frames, ignore_index=True).assign(experiment=name)
     # Two entries of one method may overlap, say in their seeds.
-    table = table.drop_duplicates([*CURVE, "d", "n", "seed", "step", "ladder"])
+    table = table.sort_values("chosen", ascending=False, kind="stable")
+    table = table.drop_duplicates([*CURVE, "d", "n", "seed", "step", "ladder"]).sort_index()
     table = table.astype({key: "string" for key in _TEXT if key in table})
     table = table.astype({"step_too_large": "boolean"})
     table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]

@@ -1,0 +1,152 @@
+"""Odd but valid configs and results give the right rows, and a figure."""
+
+from importlib import import_module
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from workflow_tools import project, snakemake
+
+import langevin_averaging as la
+from langevin_averaging.analysis.thresholds import fit
+from langevin_averaging.errors import NoDirectionError
+from langevin_averaging.estimators import ESTIMATORS
+from langevin_averaging.plots import labels, style
+from langevin_averaging.plots.captions import KINDS
+from langevin_averaging.stages.direct import _as_direction
+from langevin_averaging.store.cells import Call
+
+# With this seed the first label is zero.
+CONFIG = """\
+experiments:
+  edge:
+    model: single_index
+    link: relu
+    noise: 0
+    d: 4
+    n: {from: 1, to: 100, points: 2}
+    seeds: [3]
+    methods:
+      limit:
+      averaged_gradient: {steps: 3}
+      langevin:
+        - {eps: 1, T: 0.1, dt: 0.09, chains: 2}
+        - {eps: 1, T: 0.1, dt: 0.09, chains: 2, estimators: last}
+"""
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    folder, table = project(tmp_path_factory.mktemp("edge"), CONFIG), "tables/edge/metrics.parquet"
+    snakemake(folder, "--", f"results/{table}", cores=1)
+    return pd.read_parquet(folder / "results" / table)
+
+
+def test_columns_say_what_the_run_used_and_the_setting_what_was_asked(rows):
+    runs = rows[rows["method"] == "langevin"]
+    assert set(runs["dt"]) == {0.05} and set(runs["steps"]) == {2}
+    assert set(runs["setting"]) == {"eps=1, T=0.1, chains=2, dt=0.09"}
+    assert set(rows[rows["method"] == "averaged_gradient"]["steps"]) == {3}
+
+
+def test_the_table_marks_the_estimators_that_were_chosen(rows):
+    assert list(rows[rows["chosen"]]["estimator"]) == ["last", "last"]
+    assert len(rows) == 2 * (2 + len(ESTIMATORS))
+
+
+def test_data_that_give_no_direction_are_a_flagged_row(rows):
+    blank = rows[rows["overlap"].isna()]
+    assert set(blank["n"]) == {1} and set(blank["status"]) == {"diverged"}
+    assert list(blank["estimator"]) == ["direct", "direct", "drift_average"]
+
+
+def test_a_zero_drift_gives_the_defaults_no_direction():
+    problem, _ = la.single_index(4, 1, "relu", seed=3, noise=0)
+    with pytest.raises(NoDirectionError):
+        la.langevin(problem, compiled=False)
+
+
+@pytest.mark.parametrize("scale", [1, 1e160, 4e307, 1e-200, 2.0**-1074, np.float32(1e30)])
+def test_a_result_of_any_length_gives_its_direction(scale):
+    result = np.array([3, 0, -4], np.int8) * scale
+    assert _as_direction(result, Call("own"), 3) == pytest.approx([0.6, 0, -0.8])
+
+
+@pytest.mark.parametrize("result", [[0, 0], [np.inf, 1], np.ma.array([1, 2], mask=[0, 1])])
+def test_a_zero_infinite_or_masked_result_gives_none(result):
+    assert np.isnan(_as_direction(result, Call("own"), 2)).any()
+
+
+# Each estimator has an overlap of its own, by which it is found in a figure.
+OVERLAPS = {name: 0.31 + 0.07 * index for index, name in enumerate(ESTIMATORS)}
+SUBSETS = [names for size in range(1, 7) for names in combinations(ESTIMATORS, size)]
+
+
+def table(kind, names, chosen=True):
+    run = {"experiment": "e", "model": "single_index", "link": "hermite", "noise": 1.0, "k": 3}
+    run |= {"method": "sgd" if kind == "rates" else "langevin", "setting": "default", "d": 16}
+    run |= {"n": 99, "n_formula": "99", "samples": 99, "seed": 0, "eps": 1.0, "lr": 0.1}
+    run |= {"chains": 1, "status": "ok", "ladder": kind == "scaling", "chosen": chosen}
+    return pd.DataFrame(
+        run | {"estimator": name, "overlap": OVERLAPS[name], "step": step, "time": step / 10}
+        for name in names
+        for step in (1, 10)
+    )
+
+
+class Sketch:
+    """Stands in for a figure and all its axes, at a fraction of the time, and keeps the values."""
+
+    def __init__(self):
+        self.values, self.axes, self.xaxis = set(), [], self
+
+    def plot(self, *arguments, **look):
+        for values in arguments:
+            if not isinstance(values, str):
+                self.values.update(np.ravel(values).round(6))
+
+    pcolormesh = plot
+
+    def __getattr__(self, name):
+        answers = {"get_figwidth": 6, "get_legend_handles_labels": ([], [])}
+        answer = answers.get(name, (0, 1) if name.endswith("lim") else self)
+        return lambda *arguments, **options: answer
+
+
+def drawn(kind, rows, monkeypatch):
+    sketch = Sketch()
+
+    def grid(*shape, **size):
+        axes = np.empty(shape, object)
+        axes.fill(sketch)
+        return sketch, axes
+
+    monkeypatch.setattr(style, "grid", grid)
+    tables = {"metrics": rows, "trajectories": rows}
+    if kind == "scaling":
+        thresholds, exponents = fit(rows)
+        tables |= {"thresholds": thresholds, "exponents": exponents.assign(theory=2.0)}
+    import_module(f"langevin_averaging.plots.{kind}").draw(tables.get)
+    power = 2 if kind == "scaling" else 1
+    return {name for name, value in OVERLAPS.items() if round(value**power, 6) in sketch.values}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_figure_shows_any_subset_of_estimators(kind, monkeypatch):
+    for names in SUBSETS:
+        assert drawn(kind, table(kind, names), monkeypatch) == set(names)
+
+
+@pytest.mark.parametrize(
+    ("kind", "usual"),
+    [("grid", {"average", "last"}), ("parity", {"first_order", "second_order", "last"})],
+)
+def test_a_figure_keeps_to_its_usual_estimators_where_none_is_chosen(kind, usual, monkeypatch):
+    assert drawn(kind, table(kind, ESTIMATORS, chosen=False), monkeypatch) == usual
+
+
+def test_a_table_without_the_mark_shows_any_smaller_subset():
+    for names in SUBSETS:
+        shown = labels.chosen(table("grid", names).drop(columns="chosen"), "average")
+        assert set(shown["estimator"]) == ({"average"} if names == SUBSETS[-1] else set(names))
