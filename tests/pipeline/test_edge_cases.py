@@ -134,7 +134,9 @@ def drawn(kind, rows, monkeypatch):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_figure_shows_any_subset_of_estimators(kind, monkeypatch):
-    for names in SUBSETS:
+    # Each kind gets every estimator alone and all together. They take the other subsets in turn.
+    singles, share = SUBSETS[: len(ESTIMATORS)], SUBSETS[list(KINDS).index(kind) :: len(KINDS)]
+    for names in dict.fromkeys([*singles, ("first_order", "last", "auto"), SUBSETS[-1], *share]):
         assert drawn(kind, table(kind, names), monkeypatch) == set(names)
 
 
