@@ -1,15 +1,17 @@
 """Odd but valid configs and results give the right rows, and a figure."""
 
+import warnings
 from importlib import import_module
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import project, snakemake
+from workflow_tools import ROOT, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.analysis.thresholds import fit
+from langevin_averaging.cli import main
 from langevin_averaging.errors import NoDirectionError
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.plots import labels, style
@@ -33,6 +35,7 @@ experiments:
       langevin:
         - {eps: 1, T: 0.1, dt: 0.09, chains: 2}
         - {eps: 1, T: 0.1, dt: 0.09, chains: 2, estimators: last}
+        - {T: 0.2, chains: 2, estimators: average}
 """
 
 
@@ -44,7 +47,7 @@ def rows(tmp_path_factory):
 
 
 def test_columns_say_what_the_run_used_and_the_setting_what_was_asked(rows):
-    runs = rows[rows["method"] == "langevin"]
+    runs = rows[rows["setting"].str.contains("dt=")]
     assert set(runs["dt"]) == {0.05} and set(runs["steps"]) == {2}
     assert set(runs["setting"]) == {"eps=1, T=0.1, chains=2, dt=0.09"}
     assert set(rows[rows["method"] == "averaged_gradient"]["steps"]) == {3}
@@ -58,7 +61,7 @@ def test_the_table_marks_the_estimators_that_were_chosen(rows):
 def test_data_that_give_no_direction_are_a_flagged_row(rows):
     blank = rows[rows["overlap"].isna()]
     assert set(blank["n"]) == {1} and set(blank["status"]) == {"diverged"}
-    assert list(blank["estimator"]) == ["direct", "direct", "drift_average"]
+    assert list(blank["estimator"]) == ["direct", "direct", "drift_average", "average"]
 
 
 def test_a_zero_drift_gives_the_defaults_no_direction():
@@ -152,3 +155,25 @@ def test_a_table_without_the_mark_shows_any_smaller_subset():
     for names in SUBSETS:
         shown = labels.chosen(table("grid", names).drop(columns="chosen"), "average")
         assert set(shown["estimator"]) == ({"average"} if names == SUBSETS[-1] else set(names))
+
+
+def test_the_preview_gives_each_links_k_and_warns_of_a_dwarfed_one(tmp_path, capsys):
+    links = "[abs, 0.6065*t - sin(t)]"
+    config = (
+        f"experiments: {{a: {{model: single_index, link: {links}, d: 4, n: 9, methods: limit}}}}"
+    )
+    with warnings.catch_warnings(action="ignore"):
+        main(["plan", "--configfile", str(project(tmp_path, config) / "config.yaml")])
+    printed = capsys.readouterr().out
+    assert "The link abs has k = 2." in printed and "has k = 1, but its Hermite" in printed
+
+
+def test_a_list_of_files_too_long_for_a_command_line_reaches_its_job(tmp_path):
+    """25,000 seeds make an experiment longer than an argument, and their runs than a command."""
+    experiment = "{model: tensor_pca, k: 1, d: 2, n: 9, seeds: 25000, methods: limit}"
+    project(tmp_path, f"experiments: {{a: {experiment}}}")
+    snakemake(tmp_path, "--", truth := "results/data/truth/d=2/seed=0-24999.npz")
+    assert np.load(tmp_path / truth)["theta_star"].shape == (25_000, 2)
+    rules = "".join(file.read_text() for file in ROOT.glob("workflow/rules/*.smk"))
+    for name in ("input.runs", "params.grid", "params.config"):
+        assert rules.count(f"{{{name}:q}}") == rules.count(f"@<(printf '%s\\n' {{{name}:q}})") > 0

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from workflow_tools import ROOT, numbers, pending, preview, snakemake
+from workflow_tools import ROOT, TABLES_ONLY, numbers, pending, preview, snakemake
 
 import langevin_averaging as la
 
@@ -15,7 +15,7 @@ def examples(tmp_path):
 
 
 def test_a_link_given_as_a_formula_equals_the_same_function(examples):
-    snakemake(examples, config="own_link.yaml")
+    snakemake(examples, *TABLES_ONLY, config="own_link.yaml")
     rows = numbers(examples).query("estimator in ('average', 'direct')")
     assert set(rows["k"]) == {1} and set(rows["link"]) == {"tanh(t)^3"}
     assert set(rows["method"]) == {"langevin", "sgd", "limit", "online_sgd"}

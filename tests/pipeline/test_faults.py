@@ -8,7 +8,7 @@ import time
 
 import pandas as pd
 import pytest
-from workflow_tools import command, numbers, project, snakemake
+from workflow_tools import TABLES_ONLY, command, numbers, project, snakemake
 
 from langevin_averaging.errors import CacheError
 from langevin_averaging.store import storage
@@ -32,7 +32,7 @@ pytestmark = pytest.mark.xdist_group("faults")
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     folder = project(tmp_path_factory.mktemp("undisturbed"), CONFIG)
-    snakemake(folder)
+    snakemake(folder, *TABLES_ONLY)
     return numbers(folder)
 
 
@@ -53,7 +53,11 @@ def test_a_killed_run_resumes_to_the_same_numbers(tmp_path, undisturbed, interru
     os.killpg(process.pid, interruption)
     assert process.wait(timeout=300) != 0
 
-    resumed = [line for line in snakemake(tmp_path).splitlines() if line.startswith("Resuming")]
+    resumed = [
+        line
+        for line in snakemake(tmp_path, *TABLES_ONLY).splitlines()
+        if line.startswith("Resuming")
+    ]
     assert any(f"/{method}/" in line for line in resumed)
     pd.testing.assert_frame_equal(numbers(tmp_path), undisturbed, check_exact=True)
     assert not [*tmp_path.rglob("*.resume"), *tmp_path.rglob("*.partial")]
@@ -68,7 +72,7 @@ def test_a_failed_write_is_explained_and_the_next_run_finishes(tmp_path, undistu
     )
     assert done.returncode != 0 and "no room to write results/data/" in done.stderr
     assert not list(tmp_path.glob("results/data/single_index/**/*.npz"))
-    snakemake(tmp_path)
+    snakemake(tmp_path, *TABLES_ONLY)
     pd.testing.assert_frame_equal(numbers(tmp_path), undisturbed, check_exact=True)
 
 

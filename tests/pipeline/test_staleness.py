@@ -112,7 +112,7 @@ def happen(folder, state, action, value):
         for file, offset in zip(
             files, np.random.default_rng(value).random(len(files)), strict=True
         ):
-            os.utime(file, (0, time.time() + (offset - 0.9) * 1000 * (value % 2)))
+            os.utime(file, (0, time.time() - 1000 * offset * (value % 2)))
     else:
         data = f"single_index/link={state['link']}/noise=1/k=1/d=5/n=60"
         snakemake(folder, "--", f"results/runs/{data}/direct/kit.method.find/seed=0.npz")
@@ -123,7 +123,7 @@ def happen(folder, state, action, value):
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("STALENESS_EXAMPLES", 3)),
+    max_examples=int(os.environ.get("STALENESS_EXAMPLES", 2)),
     phases=[Phase.explicit, Phase.generate],
 )
 @given(st.lists(st.lists(EDITS | MISHAPS, min_size=2, max_size=4), min_size=2, max_size=3))

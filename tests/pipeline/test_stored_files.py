@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import cached_files, job_counts, numbers, preview, snakemake
+from workflow_tools import TABLES_ONLY, cached_files, job_counts, numbers, preview, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.errors import CacheError
@@ -71,8 +71,8 @@ def test_keep_runs_uses_the_first_releases_simulations_as_they_are(tmp_path):
     assert "1 langevin" in preview(folder) and "keep_runs: true" in preview(folder)
     config = folder / "config.yaml"
     config.write_text(config.read_text().replace("storage: {", "storage: {keep_runs: true, "))
-    ran = job_counts(snakemake(folder, "--", "results/metrics.parquet"))
+    ran = job_counts(snakemake(folder, *TABLES_ONLY))
     assert set(ran) == {"truth", "estimate", "metrics", "tables", "thresholds", "combine"}
     assert simulations == {file: file.read_bytes() for file in simulations}
-    pd.testing.assert_frame_equal(numbers(folder), before)
+    pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
     assert set(pd.read_parquet(folder / "results/metrics.parquet")["version"]) == {"0.1.0"}

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import traceback
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 
 import numba
@@ -18,7 +19,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.image import imread
-from workflow_tools import ROOT, numbers, pending, preview, project, snakemake
+from workflow_tools import ROOT, TABLES_ONLY, numbers, pending, preview, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
@@ -174,14 +175,9 @@ def test_every_function_that_a_job_calls_is_in_its_hash(copy, monkeypatch):
     def watch(frame, event, _):
         if event == "call" and frame.f_code.co_filename.startswith(str(PACKAGE)):
             stack = [each.f_code for each, _ in traceback.walk_stack(frame)]
-            files = [Path(code.co_filename).name for code in stack]
-            in_stage = sum(
-                code.co_name == "main" and "stages" in code.co_filename for code in stack
-            )
-            importing = any(
-                code.co_name == "<module>" for code in stack[: files.index("__main__.py")]
-            )
-            if in_stage == 2 and "origin.py" not in files and not importing:
+            inner = list(takewhile(lambda code: code is not stages.main.__code__, stack))
+            names = {name for code in inner for name in (code.co_name, Path(code.co_filename).name)}
+            if "main" in names and not {"origin.py", "<module>"} & names:
                 name = frame.f_code.co_qualname.split(".<")[0].split(".")[-1]
                 called.add((Path(frame.f_code.co_filename), name))
 
@@ -211,7 +207,7 @@ def test_every_stored_file_says_what_made_it(built):
 
 
 def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):
-    snakemake(project(tmp_path, CONFIG + "storage: {data_mb: 0}\n"), cores=1)
+    snakemake(project(tmp_path, CONFIG + "storage: {data_mb: 0}\n"), *TABLES_ONLY, cores=1)
     assert max(file.stat().st_size for file in (tmp_path / "results/data").rglob("*.npz")) < 8000
     pd.testing.assert_frame_equal(numbers(tmp_path), numbers(built), check_exact=True)
 
@@ -432,7 +428,7 @@ def test_the_rule_in_the_docs_takes_a_result_as_its_input(copy):
 
 
 def test_local_jobs_share_the_memory_and_a_cluster_has_no_budget(copy):
-    assert "Provided resources: mem_mb=" in snakemake(copy, "--forcerun", "combine")
+    assert "Provided resources: mem_mb=" in snakemake(copy, "--force", *TABLES_ONLY)
     arguments = ["--dry-run", "--forcerun", "combine", "--set-resources", "combine:mem_mb=99999999"]
     assert ", mem_mb=99999999" not in snakemake(copy, *arguments)
     assert ", mem_mb=99999999" in snakemake(

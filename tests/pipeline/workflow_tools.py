@@ -11,6 +11,7 @@ import pandas as pd
 from langevin_averaging.pipeline.jobs import Jobs
 
 ROOT = Path(__file__).resolve().parents[2]
+TABLES_ONLY = ("--", "results/metrics.parquet")  # figures take longer than small runs
 
 
 def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import checks, sphere
 from ..cost import Cost
+from ..errors import NoDirectionError
 from ..keys import (
     POSITIVE_OR_AUTO,
     Key,
@@ -90,7 +91,7 @@ def descend(
             table = slope_table(sampler.link, 16.0)
             m = call(overlap_chain.single_index_steps, inputs, labels, m, lr, *smoothing, *table)
         if not np.isfinite(m):
-            raise ValueError(f"the iterate overflowed: lower lr = {lr:.3g}, or the sampler's noise")
+            raise NoDirectionError(f"the iterate overflowed: lower lr = {lr:.3g}, or the noise")
         return m
 
     return sampler.follow_overlap(start, evolve, rng)

@@ -212,7 +212,8 @@ class SingleIndexModel(Model):
     def remarks(self) -> list[str]:
         if self.link == "hermite":
             return []
-        return [f"The link {self.link} has k = {self.k}."]
+        caveat = self.sigma.caveat
+        return [f"Warning: {caveat}." if caveat else f"The link {self.link} has k = {self.k}."]
 
     def held_out_size(self, n: int) -> int:
         return min(math.ceil(n / 4), _MOST_HELD_OUT)

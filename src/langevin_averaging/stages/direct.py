@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import near_one
 from ..config import plugins
 from ..errors import MethodError, NoDirectionError
 from ..method import Supply
@@ -59,8 +60,6 @@ def _as_direction(result: Any, call: Call, d: int) -> np.ndarray:
         )
     if np.ma.is_masked(result):
         return np.full(d, np.nan)
-    vector = vector.astype(np.promote_types(vector.dtype, np.float64))
     with np.errstate(all="ignore"):
-        # Scaling by a power of two is exact, and keeps the squares within range.
-        vector = np.ldexp(vector, -np.frexp(np.abs(vector).max())[1]).astype(np.float64)
+        vector = near_one(vector.astype(np.promote_types(vector.dtype, float))).astype(float)
         return vector / np.linalg.norm(vector)

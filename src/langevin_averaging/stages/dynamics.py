@@ -8,7 +8,10 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from ..dynamics.run import StepSizeWarning
+import numpy as np
+
+from ..dynamics.run import Run, StepSizeWarning
+from ..errors import NoDirectionError
 from ..method import METHODS, Supply
 from ..store.cells import Call, Cell
 from ..store.run_files import to_arrays
@@ -34,9 +37,24 @@ def main(
         progress.start_clock()
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", StepSizeWarning)
-            run = simulate()
+            try:
+                run = simulate()
+            except NoDirectionError:
+                run = _never_started(call, model.d, seed)
         for warning in caught:
             logger.warning(f"Warning: {warning.message} (n = {n} of {output})")
         return to_arrays(run, progress.seconds(), end_only=model.is_ladder)
 
     progress.complete(compute)
+
+
+def _never_started(call: Call, d: int, seed: int) -> Run:
+    """Return a diverged run of no steps, whose arrays stack with those of the other rungs."""
+    chains = call.arguments.get("chains", 1)
+    vector, matrix = np.full((1, d), np.nan), np.full((1, d, d), np.nan)
+    iterates = np.full((1, chains, d), np.nan)
+    drift = (vector, matrix) if getattr(METHODS[call.method], "has_drift", False) else (None, None)
+    given = {name: value for name, value in call.arguments.items() if value is not None}
+    parameters = given | {"method": call.method, "seed": seed}
+    notes = {"chain_means": iterates[0], "mean_contrast": vector[0], "second_contrast": matrix[0]}
+    return Run(parameters, np.zeros(1, np.int64), vector, matrix, iterates, *drift, True, notes)
