@@ -54,7 +54,7 @@ def test_columns_say_what_the_run_used_and_the_setting_what_was_asked(rows):
 
 
 def test_the_table_marks_the_estimators_that_were_chosen(rows):
-    assert list(rows[rows["chosen"]]["estimator"]) == ["last", "last"]
+    assert list(rows[rows["chosen"]]["estimator"]) == ["last", "last", "average", "average"]
     assert len(rows) == 2 * (2 + len(ESTIMATORS))
 
 

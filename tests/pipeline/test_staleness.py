@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
-from workflow_tools import command, job_counts, snakemake
+from workflow_tools import command, job_counts, pending, snakemake
 
 from langevin_averaging.store import storage
 
@@ -159,6 +159,17 @@ def test_a_job_that_outlives_snakemake_does_not_land_on_the_mended_result(folder
     assert b"your module has changed since this job started" in process.stderr.read()
     assert job_counts(build(folder)) == {}
     pd.testing.assert_frame_equal(table(folder), table(from_nothing(START | {"by": 2})))
+
+
+def test_damaged_data_hide_no_stale_file_behind_them(folder):
+    for kind in ("data/single_index", "estimates"):
+        next(folder.glob(f"results/{kind}/**/*.npz")).write_bytes(b"")
+    assert set(pending(folder, "--", TARGET)) == {"data", "direct", "estimate", "metrics", "tables"}
+
+
+def test_lost_time_stamps_rerun_no_simulation(folder):
+    os.utime(next(folder.glob("results/runs/**/*.npz")), (0, 0))
+    assert pending(folder, "--", TARGET) == {}
 
 
 def test_other_random_streams_are_refused_and_not_scored(folder, tmp_path):

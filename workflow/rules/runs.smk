@@ -1,10 +1,7 @@
-# A seed always gives the same data, so their time stamp says nothing: hence `ancient`.
-
-
 rule langevin:
     """Run Algorithm 1. {options} is the rest of its keys, such as chains=64/dt=auto."""
     input:
-        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        data=job("langevin").data("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
         stale=job("langevin").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.npz",
@@ -25,7 +22,7 @@ rule langevin:
 rule sgd:
     """Run minibatch SGD."""
     input:
-        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        data=job("sgd").data("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
         stale=job("sgd").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.npz",
@@ -46,7 +43,7 @@ rule sgd:
 rule dynamics:
     """Run any other dynamics of the package. {run} is its name and its keys."""
     input:
-        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        data=job("dynamics").data("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
         stale=job("dynamics").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz",
@@ -69,7 +66,7 @@ rule dynamics:
 rule direct:
     """Run methods that return a direction themselves. Cheap ones share a job."""
     input:
-        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
+        data=job("direct").data("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
         stale=job("direct").if_stale,
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.npz",

@@ -174,7 +174,7 @@ class Storage(Section):
     """What is kept on disk."""
 
     data_mb: Annotated[float, number("non-negative")] = Field(
-        16, description="a larger data set is stored as a recipe, and drawn again by each job"
+        16, description="a larger new data set is stored as a recipe, and drawn again by each job"
     )
     save_seconds: Annotated[float, number("non-negative")] = Field(
         30, description="how often a long run saves the state that it can resume from"

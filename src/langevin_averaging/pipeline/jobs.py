@@ -99,7 +99,7 @@ class Jobs:
         words = [f"{name}={paths.spell(value)}" for name, value in model.options.items()]
         return Job(
             "data",
-            {"cell": Cell(model, (), (int(seed),)).to_record(), "stored": stored},
+            {"cell": Cell(model, (), (int(seed),)).to_record()},
             (paths.DATA.format(seed=seed, **sizes),),
             cost=costs.data_job(model, stored),
             priority=self._priorities.get(model, 0),

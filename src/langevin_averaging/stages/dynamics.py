@@ -57,4 +57,5 @@ def _never_started(call: Call, d: int, seed: int) -> Run:
     given = {name: value for name, value in call.arguments.items() if value is not None}
     parameters = given | {"method": call.method, "seed": seed}
     notes = {"chain_means": iterates[0], "mean_contrast": vector[0], "second_contrast": matrix[0]}
-    return Run(parameters, np.zeros(1, np.int64), vector, matrix, iterates, *drift, True, notes)
+    steps = np.zeros(1, np.int64)
+    return Run(parameters, steps, vector, matrix, iterates, drift[0], drift[1], True, notes)

@@ -59,6 +59,13 @@ class Freshness:
             return "an input has a later time stamp"
         return None
 
+    def only_older_than_data(self, run: Recipe) -> bool:
+        """Tell whether a run and its data are current, and only their time stamps say otherwise."""
+        if not (run.data and all(map(os.path.exists, (run.data, *run.outputs)))):
+            return False
+        later = os.path.getmtime(run.data) > os.path.getmtime(run.outputs[0])
+        return later and not self.why_stale(run) and not self.why_stale(self._making(run.data))
+
     def behind(self, targets: Iterable[str]) -> list[Recipe]:
         """Return every recipe that these files follow from."""
         found = list(dict.fromkeys(map(self._making, targets)))
@@ -74,8 +81,7 @@ class Freshness:
         recipes, users = self.behind(targets), defaultdict(list)
         for recipe in recipes:
             for path in _all_inputs(recipe):
-                if path != recipe.data or not os.path.exists(path):
-                    users[self._making(path)].append(recipe)
+                users[self._making(path)].append(recipe)
         reasons = {recipe: reason for recipe in recipes if (reason := self.why_stale(recipe))}
         waiting = [*reasons, *(self._making(path) for path in targets if not os.path.exists(path))]
         done = set()
@@ -122,7 +128,7 @@ class Freshness:
     def _find_newest(self, path: str) -> float:
         if os.path.exists(path):
             return os.path.getmtime(path)
-        return max(map(self._newest, self._making(path).inputs), default=0)
+        return max(map(self._newest, _all_inputs(self._making(path))), default=0)
 
 
 def _all_inputs(recipe: Recipe) -> tuple[str, ...]:
