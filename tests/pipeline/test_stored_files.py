@@ -71,6 +71,7 @@ def test_keep_runs_uses_the_first_releases_simulations_as_they_are(tmp_path):
     assert "1 langevin" in preview(folder) and "keep_runs: true" in preview(folder)
     config = folder / "config.yaml"
     config.write_text(config.read_text().replace("storage: {", "storage: {keep_runs: true, "))
+    assert "keep_runs keeps 7 simulations" in preview(folder)
     ran = job_counts(snakemake(folder, *TABLES_ONLY))
     assert set(ran) == {"truth", "estimate", "metrics", "tables", "thresholds", "combine"}
     assert simulations == {file: file.read_bytes() for file in simulations}

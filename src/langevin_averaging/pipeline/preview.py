@@ -37,6 +37,8 @@ def preview(plan: Plan) -> str:
         lines.append(f"That is more than this machine's {machine.memory_gb():.3g} GB.")
     models = dict.fromkeys(cell.model for cells in plan.cells.values() for cell in cells)
     lines += dict.fromkeys(remark for model in models for remark in model.remarks())
+    if kept := len(judge.kept - pending.keys()):
+        lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")
     return "\n".join([*lines, *_reasons(pending)])
 
 

@@ -46,6 +46,7 @@ class Freshness:
 
     def __init__(self, making: Callable[[str], Recipe], keep_runs: bool) -> None:
         self._making, self._keep_runs = making, keep_runs
+        self.kept: set[Recipe] = set()  # those that only `keep_runs` has kept
         self._judge, self._newest = cache(self._compare), cache(self._find_newest)
 
     def why_stale(self, recipe: Recipe) -> str | None:
@@ -106,7 +107,9 @@ class Freshness:
         except LaterFormatError:
             raise
         except CacheError:
-            return "its file is damaged or has no record", records.lineage(asked)
+            cache_file = recipe.outputs[0].endswith((".npz", ".parquet"))
+            reason: str | None = "its file is damaged" if cache_file else "it has no record"
+            return reason, records.lineage(asked)
         reason = next(
             filter(None, (self._difference(recipe, each, asked) for each in stored)), None
         )
@@ -123,6 +126,7 @@ class Freshness:
                 return PACKAGE_CHANGED
             if recipe.data and "draws" not in stored and not _draws_alike(recipe.data):
                 return "this NumPy draws other numbers for its seed"
+            self.kept.add(recipe)
         return "an input has changed" if stored.get("inputs") != asked.get("inputs") else None
 
     def _find_newest(self, path: str) -> float:
