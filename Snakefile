@@ -56,3 +56,8 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/report.smk"
+
+
+if session.submits:
+
+    include: "workflow/rules/cluster.smk"

@@ -35,6 +35,7 @@ def texts():
         "config_own": table(_keys(options.OwnOptions, options.Options)),
         "config_claims": table(_keys(schema.Claims)),
         "config_limits": table(_keys(schema.Limits)),
+        "config_cluster": table(_keys(schema.Cluster)),
         "config_storage": table(_keys(schema.Storage)),
     }
 

@@ -11,17 +11,5 @@ keep-going: true
 #   slurm_account: my-account
 #   slurm_partition: my-partition
 
-# Jobs of a second or so go to the scheduler in batches. Each run of the dynamics goes alone.
-groups:
-  data: data
-  truth: truth
-  direct: direct
-  estimate: measure
-  metrics: measure
-group-components:
-  data: 100
-  truth: 100
-  direct: 16
-  measure: 40
-# The most cores that one batch asks for.
-cores: 2
+# Short jobs are not submitted (workflow/rules/cluster.smk). They get this many cores here.
+local-cores: 2

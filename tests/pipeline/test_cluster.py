@@ -1,15 +1,20 @@
 """Jobs on a cluster."""
 
+import os
+import re
 import shutil
 import subprocess
 
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, numbers, snakemake
+from workflow_tools import ROOT, TABLES_ONLY, job_counts, numbers, preview, project, snakemake
 
+from langevin_averaging.cli import main
+from langevin_averaging.pipeline import cluster, machine
 from langevin_averaging.pipeline.directives import Directives
 from langevin_averaging.pipeline.jobs import Jobs
 from langevin_averaging.pipeline.plan import Plan
+from langevin_averaging.store import storage
 
 
 def slurm_answers():
@@ -21,21 +26,170 @@ def slurm_answers():
         return False
 
 
-def test_the_quick_config_gives_the_same_numbers_through_sbatch(tmp_path):
+needs_slurm = pytest.mark.skipif(not slurm_answers(), reason="no SLURM cluster answers here")
+QUICK = ROOT / "configs/quick.yaml"
+PROFILE = ("--profile", str(ROOT / "profiles/slurm"), "--retries", "0")
+PROFILE += ("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2")
+OWN = """\
+experiments:
+  a: {model: tensor_pca, k: 1, d: 4, n: 9, seeds: 5, methods: {m: {function: %s}}}
+"""
+METHOD = """\
+def f(problem, seed):
+    assert seed != 3
+    return problem.tensor
+"""
+
+
+@needs_slurm
+def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
     """On a cluster with several nodes, give pytest a --basetemp that all of them can see."""
-    if not slurm_answers():
-        pytest.skip("no SLURM cluster answers here")
-    quick = ROOT / "configs/quick.yaml"
-    snakemake(tmp_path / "local", config=quick)
-    output = snakemake(
-        tmp_path / "cluster",
-        *("--profile", str(ROOT / "profiles/slurm"), "--slurm-status-command", "squeue"),
-        *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
-        config=quick,
+    snakemake(tmp_path / "local", *TABLES_ONLY, config=QUICK)
+    output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK)
+    assert output.count("has been submitted with SLURM jobid") == 1  # the study
+    everything = ("--config", "cluster={login_seconds: 0}", *TABLES_ONLY)
+    output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK)
+    assert output.count("has been submitted with SLURM jobid") == 37
+    size = ("--cpus-per-task=2", "--mem=2G", f"--output={tmp_path}/out")
+    arguments = ("--configfile", QUICK, "-d", tmp_path / "allocation", "--retries", "0")
+    script = ("sbatch", "--wait", *size, "profiles/slurm/allocation.sh", *arguments)
+    subprocess.run(script, cwd=ROOT, check=True)
+    assert (
+        1500
+        < int(re.search(r"Provided resources: \D*(\d+)", (tmp_path / "out").read_text())[1])
+        < 2200
     )
-    local_jobs = len(list((tmp_path / "local/results/logs").rglob("*.log")))
-    assert 0 < output.count("has been submitted with SLURM jobid") < local_jobs / 2
-    pd.testing.assert_frame_equal(numbers(tmp_path / "cluster"), numbers(tmp_path / "local"))
+    for route in ("profile", "submitted", "allocation"):
+        pd.testing.assert_frame_equal(numbers(tmp_path / route), numbers(tmp_path / "local"))
+
+
+@needs_slurm
+def test_one_failing_seed_costs_no_other_run(tmp_path):
+    (project(tmp_path, OWN % "'own:f'") / "own.py").write_text(METHOD)
+    snakemake(tmp_path, *PROFILE, succeeds=False)
+    assert {file.stem for file in tmp_path.glob("results/runs/**/*.npz")} == {
+        f"seed={s}" for s in (0, 1, 2, 4)
+    }
+    assert not list(tmp_path.glob("results/tables/**/*.parquet"))
+
+
+def test_only_long_jobs_and_users_methods_are_submitted(tmp_path):
+    config = """\
+experiments:
+  a:
+    model: single_index
+    k: 1
+    d: 8
+    n: 99
+    methods: {sgd: {lr: 0.1, steps: [10, 1e10]}, limit: , m: {function: "own:f"}}
+"""
+    (project(tmp_path, config) / "own.py").write_text(METHOD)
+    output = snakemake(tmp_path, "--dry-run", "--profile", str(ROOT / "profiles/slurm"))
+    counts = job_counts(output)
+    assert [counts[rule] for rule in ("sgd", "short_sgd", "direct", "short_direct")] == [1] * 4
+    assert "The profile submits 2 jobs" in preview(tmp_path)
+    rules = (ROOT / "workflow/rules/cluster.smk").read_text().split("localrules:")[1]
+    assert set(re.findall(r"\w+", rules.split("use rule")[0])) == set(cluster.BOOKKEEPING)
+
+
+@pytest.mark.parametrize(("steps", "route"), [(10, "one allocation"), (10**10, "the profile")])
+def test_the_preview_picks_the_route_by_the_jobs_lengths(tmp_path, capsys, steps, route):
+    grid = "model: single_index, k: 1, d: 8, n: 9, seeds: 40, methods: {sgd: {lr: 1, steps: %d}}"
+    project(tmp_path, f"experiments: {{a: {{{grid % steps}}}}}")
+    main(["plan", "--configfile", str(tmp_path / "config.yaml"), "-d", str(tmp_path)])
+    assert f"On a cluster, take {route}" in capsys.readouterr().out
+
+
+def test_a_queued_job_runs_what_was_planned_or_says_why_not(tmp_path):
+    package = shutil.copytree(ROOT / "src/langevin_averaging", tmp_path / "src/langevin_averaging")
+    environment = {"PYTHONPATH": str(package.parent)}
+    folder = project(tmp_path / "work", OWN % "'own:f'")
+    (folder / "own.py").write_text(METHOD)
+    snakemake(
+        folder,
+        "--",
+        run := "results/runs/tensor_pca/k=1/d=4/n=9/direct/own.f/seed=0.npz",
+        environment=environment,
+    )
+
+    def on_a_node(**options):
+        job = "direct:model=tensor_pca,k=1,d=4,n=9,methods=own.f,seed=0"
+        arguments = (
+            "--mode",
+            "remote",
+            "--target-jobs",
+            job,
+            "--allowed-rules",
+            "direct",
+            "--force",
+        )
+        return snakemake(
+            folder, *arguments, "--no-hooks", "--nolock", environment=environment, **options
+        )
+
+    project(folder, "experiments: {another: {model: tensor_pca, k: 2, d: 3, n: 5, methods: amp}}")
+    (package / "checks.py").write_text("# A comment.\n" + (package / "checks.py").read_text())
+    (folder / run).unlink()
+    on_a_node()
+    assert (folder / run).exists()
+    (package / "checks.py").write_text(
+        (package / "checks.py").read_text().replace("2**18", "2**17")
+    )
+    output = on_a_node(succeeds=False)
+    assert "the package's code has changed since this job was planned" in output
+    assert "latency" not in output.split("Building DAG")[1]
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [({"MEM_PER_NODE": "512"}, 512), ({"MEM_PER_CPU": "100", "CPUS_ON_NODE": "3"}, 300)],
+)
+def test_an_allocation_bounds_the_memory(monkeypatch, variables, expected):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    assert machine.memory_gb() == expected * 2**20 / 1e9
+
+
+@pytest.mark.parametrize(
+    ("line", "limits"),
+    [
+        ("0::/a/b", {"a/b/memory.max": "max", "a/memory.max": "700"}),
+        ("4:memory:/a", {"memory/memory.limit_in_bytes": "700"}),
+    ],
+)
+def test_a_container_bounds_the_memory(tmp_path, line, limits):
+    files = {f"sys/fs/cgroup/{name}": text for name, text in limits.items()}
+    for name, text in (files | {"proc/self/cgroup": f"1:cpu:/other\n{line}\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert list(machine.cgroup_bytes(tmp_path)) == [700]
+
+
+def test_a_partial_file_is_deleted_only_if_its_writer_is_known_to_be_gone(tmp_path):
+    with storage.atomic(tmp_path / "file") as file:
+        node = file.name.split(".")[-3]
+    (ended := subprocess.Popen(["true"])).wait()
+    names = {"dead": f"{node}.{ended.pid}", "alive": f"{node}.{os.getppid()}"}
+    names |= {"elsewhere": f"0a0a.{ended.pid}", "old": f"0b0b.{ended.pid}", "0.1.0": ended.pid}
+    files = {key: tmp_path / f".file.{name}.partial" for key, name in names.items()}
+    for partial in files.values():
+        partial.touch()
+    os.utime(files["old"], (0, 0))
+    with storage.atomic(tmp_path / "file"):
+        assert {key for key in files if files[key].exists()} == {"alive", "elsewhere", "0.1.0"}
+
+
+def test_a_folder_that_cannot_be_locked_is_reported(tmp_path):
+    no_locks = "import fcntl\ndef refuse(*_): raise OSError(37, 'No locks available')\n"
+    no_locks += "fcntl.flock = refuse"
+    (project(tmp_path, OWN % "'json:dumps'") / "sitecustomize.py").write_text(no_locks)
+    output = snakemake(
+        tmp_path,
+        "--",
+        "results/data/truth/d=4/seed=0.npz",
+        environment={"PYTHONPATH": str(tmp_path)},
+    )
+    assert "cannot be locked (No locks available)" in output
 
 
 def test_resources_follow_the_sizes_and_grow_on_a_retry():

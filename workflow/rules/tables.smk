@@ -48,7 +48,7 @@ rule thresholds:
 rule combine:
     """Stack all experiments' tables."""
     input:
-        metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=list(plan.cells)),
+        metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=plan.names),
         exponents=expand("results/tables/{experiment}/exponents.parquet", experiment=plan.ladders),
         stale=job("combine").if_stale,
     output:

@@ -50,6 +50,11 @@ def count_runs(experiment: Experiment) -> int:
     return total
 
 
+def has_ladder(experiment: Experiment) -> bool:
+    entries = chain.from_iterable(experiment.methods.values())
+    return any(isinstance(entry.n or experiment.n, Ladder) for entry in entries)
+
+
 def expand(experiment: Experiment) -> list[Curve]:
     """List every call of every cell. Cheap methods on the same data and seeds share a cell."""
     found: dict[tuple[Any, ...], tuple[Any, ...]] = {}

@@ -47,26 +47,25 @@ class OwnMethod(Method):
     shares_job = False
 
     def __init__(self, name: str) -> None:
-        self.name, self.function = name, load(name)
+        self.name = name
 
     def needs_data(self, options: Options) -> bool:
         return True
 
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
-        return partial(
-            self.function, supply.problems(supply.n), **self._seed(supply.seed), **options
-        )
+        function = load(self.name)
+        return partial(function, supply.problems(supply.n), **self._seed(supply.seed), **options)
 
     def check(self, options: Options) -> None:
         """Refuse a function that cannot take these options."""
-        signature = inspect.signature(self.function)
+        signature = inspect.signature(load(self.name))
         try:
             signature.bind("problem", **self._seed(0), **options)
         except TypeError as error:
             raise ValueError(f"{self.name}{signature} cannot be called: {error}") from None
 
     def _seed(self, seed: int) -> dict[str, int]:
-        return {"seed": seed} if "seed" in inspect.signature(self.function).parameters else {}
+        return {"seed": seed} if "seed" in inspect.signature(load(self.name)).parameters else {}
 
 
 def method_of(call: Call) -> Method:

@@ -184,6 +184,14 @@ class Storage(Section):
     )
 
 
+class Cluster(Section):
+    """How profiles/slurm places jobs."""
+
+    login_seconds: Annotated[float, number("non-negative")] = Field(
+        2, description="a job that is estimated at no more than this is not submitted"
+    )
+
+
 def _experiments(value: Any) -> dict[str, Experiment]:
     if not isinstance(value, Mapping):
         raise ValueError("expected experiment names, each with its keys")
@@ -210,6 +218,9 @@ class Config(Section):
         Limits.model_validate({}), description="guards against a slip of the keyboard"
     )
     storage: Storage = Field(Storage.model_validate({}), description="what is kept on disk")
+    cluster: Cluster = Field(
+        Cluster.model_validate({}), description="how the SLURM profile places jobs"
+    )
 
     @model_validator(mode="after")
     def _check_names(self) -> "Config":

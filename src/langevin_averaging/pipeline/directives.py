@@ -6,20 +6,31 @@ from typing import Any
 
 from snakemake.io import ancient
 
-from ..store.fingerprint import package_bytes
-from . import costs
+from . import cluster, costs
 from .jobs import Job, Jobs
 from .stale import StaleMark
 
-_PACKAGE_BYTES = package_bytes()
-
 
 class Directives:
-    """Those of one rule, all from one method of `Jobs`."""
+    """Those of one rule, all from one method of `Jobs`.
 
-    def __init__(self, jobs: Jobs, rule: str, mark: StaleMark | None = None) -> None:
+    Args:
+        package_bytes: their hash when the jobs were planned.
+        mark: None on a cluster's node, where nothing is decided.
+        submitted: whether jobs may share their memory with the Snakemake that starts them.
+    """
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        rule: str,
+        package_bytes: str = "",
+        mark: StaleMark | None = None,
+        submitted: bool = False,
+    ) -> None:
         self._describe = cache(lambda **wildcards: jobs.remember(getattr(jobs, rule)(**wildcards)))
-        self._mark, self._freshness = mark, jobs.freshness
+        self._jobs, self._bytes, self._mark = jobs, package_bytes, mark
+        self._extra_mb = cluster.SNAKEMAKE_MB if submitted else 0
 
     def _job(self, wildcards: Any) -> Job:
         return self._describe(**dict(wildcards.items()))
@@ -29,7 +40,7 @@ class Directives:
 
     def code(self, wildcards: Any) -> str:
         """Return `--code`, by which a job tells whether its code is still what was planned."""
-        return "-".join([*self._job(wildcards).code, _PACKAGE_BYTES])
+        return "-".join([*self._job(wildcards).code, self._bytes])
 
     def data(self, pattern: str) -> Callable[[Any], Any]:
         """Return a run's input, marked `ancient` where lost time stamps would rerun the run.
@@ -38,20 +49,27 @@ class Directives:
         """
 
         def path(wildcards: Any) -> Any:
-            spared = self._mark and self._freshness.only_older_than_data(self._job(wildcards))
+            spared = self._mark and self._jobs.freshness.only_older_than_data(self._job(wildcards))
             return (ancient if spared else str)(pattern.format(**wildcards))
 
         return path
 
     def if_stale(self, wildcards: Any) -> list[str]:
-        return self._mark.inputs(self._job(wildcards)) if self._mark else []
+        if not self._mark:
+            return []
+        self.code(wildcards)  # fixes the code now, before any job waits in a queue
+        return self._mark.inputs(self._job(wildcards))
+
+    def if_short(self, wildcards: Any) -> list[str]:
+        """Give a long job an input that no rule makes, which leaves it to another rule."""
+        return [] if cluster.is_short(self._job(wildcards), self._jobs.plan) else ["<not short>"]
 
     def priority(self, wildcards: Any) -> int:
         return self._job(wildcards).priority
 
     def mem_mb(self, wildcards: Any, attempt: int) -> int:
         """Return the memory to declare. It doubles with each retry, as the run time does."""
-        return costs.declared_mb(self._job(wildcards).cost) * 2 ** (attempt - 1)
+        return costs.declared_mb(self._job(wildcards).cost) * 2 ** (attempt - 1) + self._extra_mb
 
     def runtime(self, wildcards: Any, attempt: int) -> int:
         return costs.declared_minutes(self._job(wildcards).cost) * 2 ** (attempt - 1)

@@ -31,23 +31,24 @@ class Jobs:
     """One method for each rule. Its arguments are the rule's wildcards.
 
     Numbers are read from the wildcards, so a path with another d, k, n, eps, T or seed can be
-    asked for directly. Parts that a path only abbreviates are looked up in the config.
+    asked for directly. Parts that a path only abbreviates are looked up in the config, or
+    in `examples` of its cells, which spares expanding it.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, examples: list[Cell] | None = None) -> None:
         self.plan = plan
-        self._models: dict[str, Model] = {}
-        self._calls: dict[str, tuple[Call, ...]] = {}
-        self._seeds: dict[str, tuple[int, ...]] = {}
-        self._priorities: dict[Any, int] = {}
         # Earlier experiments come first, so the paper's figures do not wait for the rest.
-        for priority, name in enumerate(reversed(plan.cells), start=1):
-            self._priorities[name] = priority
-            for cell in plan.cells[name]:
-                self._models[paths.model_part(cell.model)] = cell.model
-                self._calls[paths.run_part(cell.calls)] = cell.calls
-                self._seeds[paths.seeds_part(cell.seeds)] = cell.seeds
-                self._priorities[cell.model] = self._priorities[cell.model, cell.calls] = priority
+        self._priorities: dict[Any, int] = {n: i + 1 for i, n in enumerate(reversed(plan.names))}
+        if examples is None:
+            examples = []
+            for name in reversed(plan.names):
+                for cell in plan.cells[name]:
+                    examples.append(cell)
+                    for key in (cell.model, (cell.model, cell.calls)):
+                        self._priorities[key] = self._priorities[name]
+        self._models = {paths.model_part(cell.model): cell for cell in examples}
+        self._calls = {paths.run_part(cell.calls): cell for cell in examples}
+        self._seeds = {paths.seeds_part(cell.seeds): cell for cell in examples}
         self._known: dict[str, Job] = {}
         self._model = cache(self._find_model)
         self.freshness = Freshness(self.making, plan.config.storage.keep_runs)
@@ -70,6 +71,10 @@ class Jobs:
             for pattern, maker in makers.items()
         ]
 
+    def examples(self) -> set[Cell]:
+        """Return enough cells to look up every part of a path."""
+        return {*self._models.values(), *self._calls.values(), *self._seeds.values()}
+
     def making(self, path: str) -> Job:
         """Return the job that makes a path, and the same object each time."""
         if path not in self._known:
@@ -89,7 +94,7 @@ class Jobs:
             {"d": int(d), "seeds": listed},
             (paths.TRUTH.format(d=d, seeds=seeds),),
             cost=costs.truth_job(int(d), len(listed)),
-            priority=len(self.plan.cells),
+            priority=len(self.plan.names),
             arguments={"seeds": paths.seed_ranges(listed)},
         )
 
@@ -148,12 +153,13 @@ class Jobs:
         return self._of_experiment("thresholds", experiment, {"name": experiment}, outputs, inputs)
 
     def figure(self, experiment: str) -> Job:
-        kind = {"kind": _configured(self.plan.figure_kinds, experiment)}
+        self._experiment(experiment)
+        kind = {"kind": self.plan.figure_kind(experiment)}
         files = paths.figures(experiment), self.plan.tables(experiment)
         return replace(self._of_experiment("figure", experiment, kind, *files), arguments=kind)
 
     def combine(self) -> Job:
-        names, ladders = list(self.plan.cells), self.plan.ladders
+        names, ladders = self.plan.names, self.plan.ladders
         inputs = [paths.table(name, "metrics") for name in names]
         inputs += [paths.table(name, "exponents") for name in ladders]
         outputs, cost = (paths.ALL_METRICS, paths.ALL_EXPONENTS), self.plan.table_cost(*names)
@@ -178,16 +184,16 @@ class Jobs:
     def summary(self) -> Job:
         config = {"config": canonical_json(self.plan.config.canonical())}
         inputs = (paths.ALL_METRICS, paths.ALL_EXPONENTS, *self.plan.verdict_files())
-        cost = self.plan.table_cost(*self.plan.cells)
+        cost = self.plan.table_cost(*self.plan.names)
         return Job("summary", config, (paths.SUMMARY,), inputs, cost=cost, arguments=config)
 
     def seeds(self, seeds: str) -> tuple[int, ...]:
         if re.fullmatch(r"\d+(-\d+)?", seeds):
             return paths.parse_seeds([seeds])
-        return _configured(self._seeds, seeds)
+        return _configured(self._seeds, seeds).seeds
 
     def _any_figure(self, name: str) -> Job:
-        if name in self.plan.cells:
+        if name in self.plan.names:
             return self.figure(name)
         return self.study_figure(name.removeprefix(f"{self.plan.claim_prefix}_"))
 
@@ -226,7 +232,7 @@ class Jobs:
         return _configured(self.plan.config.experiments, name)
 
     def _find_model(self, model: str, k: str, d: str, n: str) -> Model:
-        known = _configured(self._models, model)
+        known = _configured(self._models, model).model
         if known.fixed_order(known.options) not in (None, int(k)):
             raise ConfigError(f"{model} fixes k = {known.k}, not {k}")
         return replace(known, k=int(k), d=int(d), **paths.parse_sizes(n))
@@ -234,7 +240,7 @@ class Jobs:
     def _run_calls(self, run: str) -> tuple[Call, ...]:
         method, *words = run.split("/")
         if run in self._calls or not isinstance(METHODS.get(method), Dynamics):
-            return _configured(self._calls, run)
+            return _configured(self._calls, run).calls
         return (Call.from_words(method, words),)
 
 

@@ -17,28 +17,21 @@ from . import costs
 
 
 class Plan:
-    """Expands a checked config, and refuses it if it passes its limits."""
+    """Expands a valid config on first use. With `check`, refuses one that cannot be run."""
 
-    def __init__(self, config: schema.Config, folders: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, config: schema.Config, folders: Sequence[Path] = (), check: bool = True
+    ) -> None:
         self.config, self.folders = config, list(dict.fromkeys(folders))
+        self.names = list(config.experiments)
         plugins.search_in(self.folders)
         self.run_cost = cache(self._run_cost)
-        self._check_size()
-        self.curves: dict[str, list[grid.Curve]] = {}
-        self.cells: dict[str, list[Cell]] = {}
-        self.figure_kinds: dict[str, str] = {}
-        for name, experiment in config.experiments.items():
-            with _reporting(name):
-                self.curves[name] = grid.expand(experiment)
-                self.cells[name] = list(dict.fromkeys(curve.cell for curve in self.curves[name]))
-                self.figure_kinds[name] = _figure_kind(experiment, self.cells[name])
-                for curve in self.curves[name]:
-                    if curve.call.function:
-                        with schema.within(f"methods.{curve.method}.function"):
-                            plugins.OwnMethod(curve.call.function).check(curve.call.arguments)
-        limits = config.limits
-        self.check_memory(limits.memory_gb, f"limits.memory_gb is {limits.memory_gb:g}")
-        self._check_time_and_disk()
+        if check:
+            self._check_size()
+            self._check_experiments()
+            limit = config.limits.memory_gb
+            self.check_memory(limit, f"limits.memory_gb is {limit:g}")
+            self._check_time_and_disk()
 
     @classmethod
     def from_files(
@@ -51,9 +44,24 @@ class Plan:
         return model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
 
     @cached_property
+    def curves(self) -> dict[str, list[grid.Curve]]:
+        curves = {}
+        for name, experiment in self.config.experiments.items():
+            with _reporting(name):
+                curves[name] = grid.expand(experiment)
+        return curves
+
+    @cached_property
+    def cells(self) -> dict[str, list[Cell]]:
+        return {name: list(dict.fromkeys(c.cell for c in self.curves[name])) for name in self.names}
+
+    @cached_property
     def ladders(self) -> list[str]:
         """The experiments that have a ladder of n."""
-        return list(dict.fromkeys(name for name, cell in self._all_cells() if cell.model.is_ladder))
+        return [name for name in self.names if grid.has_ladder(self.config.experiments[name])]
+
+    def figure_kind(self, name: str) -> str:
+        return _figure_kind(self.config.experiments[name], self.cells[name])
 
     @property
     def claim_prefix(self) -> str:
@@ -76,7 +84,7 @@ class Plan:
 
     def targets(self, prefix: str = "") -> list[str]:
         """Return the files that the experiments whose names start with `prefix` end in."""
-        names = [name for name in self.cells if name.startswith(prefix)]
+        names = [name for name in self.names if name.startswith(prefix)]
         tables = [table for name in names for table in self.tables(name)]
         if not prefix:
             names += [f"{self.claim_prefix}_{study}" for study in self.study_files()]
@@ -118,6 +126,15 @@ class Plan:
                 f"values of d and other lists multiply to {counts[name]:,} runs, of "
                 f"{sum(counts.values()):,} in all, and limits.jobs is {self.config.limits.jobs:,}"
             )
+
+    def _check_experiments(self) -> None:
+        for name, curves in self.curves.items():
+            with _reporting(name):
+                self.figure_kind(name)
+                for curve in curves:
+                    if curve.call.function:
+                        with schema.within(f"methods.{curve.method}.function"):
+                            plugins.OwnMethod(curve.call.function).check(curve.call.arguments)
 
     def _check_time_and_disk(self) -> None:
         limits, disk = self.config.limits, 0.0

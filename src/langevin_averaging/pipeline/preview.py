@@ -5,7 +5,7 @@ from typing import Any
 
 from ..cost import GB, MB
 from ..store import freshness, paths, records
-from . import machine
+from . import cluster, machine
 from .jobs import Jobs
 from .plan import Plan
 
@@ -25,7 +25,7 @@ def preview(plan: Plan) -> str:
         left = [job for job in jobs if job in pending]
         peak = max(job.cost.memory for job in jobs)
         counts = [f"{count:,}" for count in (len(jobs), len(jobs) - len(left))]
-        times = [duration(sum(job.cost.seconds for job in part)) for part in (jobs, left)]
+        times = [_duration(sum(job.cost.seconds for job in part)) for part in (jobs, left)]
         rows.append([name, *counts, *times, _size(peak), _size(sum(job.cost.disk for job in jobs))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -39,7 +39,7 @@ def preview(plan: Plan) -> str:
     lines += dict.fromkeys(remark for model in models for remark in model.remarks())
     if kept := len(judge.kept - pending.keys()):
         lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")
-    return "\n".join([*lines, *_reasons(pending)])
+    return "\n".join([*lines, *_reasons(pending), *_route(pending, plan)])
 
 
 def _reasons(pending: dict[freshness.Recipe, str]) -> list[str]:
@@ -56,7 +56,26 @@ def _reasons(pending: dict[freshness.Recipe, str]) -> list[str]:
     return lines
 
 
-def duration(seconds: float) -> str:
+def _route(pending: Any, plan: Plan) -> list[str]:
+    if not pending:
+        return []
+    split = cluster.split(pending, plan)
+    route = (
+        "the profile: snakemake --profile profiles/slurm"
+        if split.suits_profile()
+        else "one allocation: sbatch profiles/slurm/allocation.sh"
+    )
+    work = _duration(sum(split.submitted))
+    starting = _duration(len(split.submitted) * cluster.START_SECONDS)
+    return [
+        "",
+        f"On a cluster, take {route}",
+        f"The profile submits {len(split.submitted):,} jobs ({work}, and {starting} to start them),"
+        f" and runs {len(split.kept):,} on the login node ({_duration(sum(split.kept))}).",
+    ]
+
+
+def _duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

@@ -16,7 +16,8 @@ from ..models.model import MODELS
 from ..plots.captions import KINDS
 from ..plots.markup import escape
 from ..store import paths
-from . import machine
+from ..store.fingerprint import package_bytes
+from . import machine, snapshot
 from .directives import Directives
 from .jobs import Jobs
 from .plan import Plan
@@ -35,17 +36,23 @@ class Session:
     """The state of one Snakemake invocation."""
 
     def __init__(self, workflow: Any) -> None:
-        # Snakemake would merge --configfile into the default config, so it is never given one.
-        files = workflow.overwrite_configfiles or [default_config(Path(workflow.basedir))]
-        self._workflow = workflow
-        try:
-            self.plan = Plan.from_files(files, workflow.config_settings.config)
-        except ConfigError as error:
-            sys.exit(f"Error in the config: {error}")
-        self.jobs = Jobs(self.plan)
-        # A job on a cluster's node reads the Snakefile again, but decides nothing.
-        self._mark = StaleMark(self.jobs.freshness) if workflow.is_main_process else None
-        self.job = cache(lambda rule: Directives(self.jobs, rule, self._mark))
+        self._workflow, self._mark = workflow, None
+        if not workflow.is_main_process and snapshot.FILE.exists():
+            self.jobs, self._bytes = snapshot.load()
+        else:
+            # Snakemake would merge --configfile into the default config, so it is given none.
+            files = workflow.overwrite_configfiles or [default_config(Path(workflow.basedir))]
+            self._bytes = package_bytes()
+            try:
+                self.jobs = Jobs(Plan.from_files(files, workflow.config_settings.config))
+            except ConfigError as error:
+                sys.exit(f"Error in the config: {error}")
+        self.plan = self.jobs.plan
+        if workflow.is_main_process:
+            self._mark = StaleMark(self.jobs.freshness)
+        self.submits = workflow.is_main_process and not machine.is_local()
+        settings = (self._bytes, self._mark, self.submits)
+        self.job = cache(lambda rule: Directives(self.jobs, rule, *settings))
 
     def pattern(self, wildcard: str) -> str:
         """Return the constraint of a wildcard whose values the package or the config lists."""
@@ -54,7 +61,7 @@ class Session:
         choices = {
             "model": ["/".join(folders) for folders in models],
             "run": [f"{method.name}(?:/[^/]+)*" for method in dynamics],
-            "experiment": list(map(re.escape, self.plan.cells)),
+            "experiment": list(map(re.escape, self.plan.names)),
             "study": list(self.plan.study_files()),
         }
         return "|".join(choices[wildcard]) or "(?!)"
@@ -76,18 +83,23 @@ class Session:
         self._lock()
         if self._mark:
             self._mark.lower()
+        snapshot.save(self.jobs, self._bytes)
         if self._workflow.local_exec:
-            memory = machine.memory_gb()
+            memory = machine.job_memory_gb()
             try:
-                self.plan.check_memory(memory, f"this machine has {memory:.3g} GB: use a cluster")
+                self.plan.check_memory(
+                    memory, f"jobs have {memory:.3g} GB here: use a cluster, or a larger allocation"
+                )
             except ConfigError as error:
                 sys.exit(f"Error in the config: {error}")
 
     def captions(self) -> dict[str, str]:
         """Return the report's text for each experiment and study, as reStructuredText."""
+        if not self._workflow.is_main_process:
+            return {}
         texts = {f"study:{study}": caption for study, caption in STUDIES.items()}
         for name, experiment in self.plan.config.experiments.items():
-            texts[name] = f"{experiment.caption.strip()} {KINDS[self.plan.figure_kinds[name]]}"
+            texts[name] = f"{experiment.caption.strip()} {KINDS[self.plan.figure_kind(name)]}"
         return {name: escape(text) for name, text in texts.items()}
 
     def _lock(self) -> None:
@@ -98,5 +110,9 @@ class Session:
             fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             sys.exit(f"Another snakemake is running in {Path.cwd()}: wait for it, or use -d DIR.")
-        except OSError:
-            pass  # some network file systems have no locks
+        except OSError as error:
+            print(
+                f"Warning: {Path.cwd()} cannot be locked ({error.strerror}). "
+                "Make sure that no other snakemake runs in it.",
+                file=sys.stderr,
+            )

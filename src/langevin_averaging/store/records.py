@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from .fingerprint import PACKAGE, Code, digest, fingerprint
 Record = dict[str, Any]
 
 ABOUT = ("provenance", "simulated_by", "draws")  # recorded, and never compared
+PLANNED: dict[str, Code] = {}  # by entry points
 
 
 def is_simulation(stage: str) -> bool:
@@ -64,12 +64,12 @@ def entry_points(stage: str, parameters: Mapping[str, Any]) -> tuple[tuple[str, 
     return tuple(entries), tuple(own)
 
 
-_remembered = cache(fingerprint)
-
-
 def planned_code(stage: str, parameters: Mapping[str, Any]) -> Code:
-    """Return a job's code as it was when this process first asked."""
-    return _remembered(*entry_points(stage, parameters))
+    """Return a job's code as it was when it was first asked for."""
+    entries = entry_points(stage, parameters)
+    if (key := repr(entries)) not in PLANNED:
+        PLANNED[key] = fingerprint(*entries)
+    return PLANNED[key]
 
 
 def save_beside(path: str, content: bytes, record: Record) -> None:

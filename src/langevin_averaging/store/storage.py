@@ -1,12 +1,16 @@
 """Stored files: written whole or not at all, and each with its format version and parameters."""
 
 import glob
+import hashlib
 import json
 import os
+import socket
+import time
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +19,7 @@ import numpy as np
 from ..errors import CacheError, LaterFormatError
 
 FORMAT_VERSION = 1
+_DAY = 86_400  # seconds; no write takes so long
 
 
 def canonical_json(content: Any) -> str:
@@ -27,9 +32,10 @@ def atomic(path: str | Path) -> Iterator[IO[bytes]]:
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     for leftover in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        if not _is_running(leftover.name.split(".")[-2]):
-            leftover.unlink(missing_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        with suppress(FileNotFoundError):  # its writer has just finished
+            if _is_abandoned(leftover):
+                leftover.unlink()
+    temporary = path.with_name(f".{path.name}.{_node()}.{os.getpid()}.partial")
     try:
         with temporary.open("wb") as file:
             yield file
@@ -40,13 +46,26 @@ def atomic(path: str | Path) -> Iterator[IO[bytes]]:
         temporary.unlink(missing_ok=True)
 
 
-def _is_running(process: str) -> bool:
-    """Tell a killed job from one that outlived a killed Snakemake, and is still writing."""
+@cache
+def _node() -> str:
+    """Name the processes that share their ids with this one: containers may share a host name."""
+    namespace = Path("/proc/self/ns/pid")
+    place = f"{socket.gethostname()} {namespace.exists() and namespace.stat().st_ino}"
+    return hashlib.sha256(place.encode()).hexdigest()[:8]
+
+
+def _is_abandoned(partial: Path) -> bool:
+    """Tell a killed job's file from one that is being written, perhaps on another node."""
+    node, process = partial.name.split(".")[-3:-1]
+    if node != _node():
+        return time.time() - partial.stat().st_mtime > _DAY
     try:
         os.kill(int(process), 0)
-    except (OSError, ValueError):
-        return False
-    return True
+    except ProcessLookupError:
+        return True
+    except PermissionError:
+        pass  # another user's, and alive
+    return False
 
 
 def save_arrays(path: str | Path, arrays: Mapping[str, Any], parameters: Any) -> None:
