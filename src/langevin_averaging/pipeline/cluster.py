@@ -8,7 +8,7 @@ from .jobs import Job
 from .plan import Plan
 
 # A submitted job starts two more Snakemake processes, which share its allocation.
-SNAKEMAKE_MB, START_SECONDS = 300, 4
+SNAKEMAKE_MB, START_SECONDS = 350, 7
 _LOGIN_CORES, _LOGIN_MEMORY = 2, 1 * GB  # as in profiles/slurm
 _ALLOCATION_CORES = 16  # as in profiles/slurm/allocation.sh
 # Jobs that take seconds at any size, and always run beside Snakemake.
