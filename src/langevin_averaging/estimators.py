@@ -1,4 +1,4 @@
-"""From a run to a direction."""
+"""From a run to a direction, or to a subspace."""
 
 import math
 from collections.abc import Callable
@@ -33,9 +33,24 @@ def _last(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
 
 
 def _drift_average(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
+    return sphere.leading_direction(_by_parity(k, *_drift_averages(run)))
+
+
+def _second_order_subspace(run: Run, rank: int) -> np.ndarray:
+    return sphere.leading_subspace(run.second_moment, rank)
+
+
+def _drift_subspace(run: Run, rank: int) -> np.ndarray:
+    return sphere.leading_subspace(_drift_averages(run)[1], rank)
+
+
+def _drift_averages(run: Run) -> tuple[np.ndarray, np.ndarray]:
     if run.drift_means is None or run.drift_moments is None:
-        raise ValueError("estimator 'drift_average' needs a run of langevin, not of sgd")
-    return sphere.leading_direction(_by_parity(k, run.drift_means[-1], run.drift_moments[-1]))
+        raise ValueError(
+            "estimator 'drift_average' needs a run of langevin, not of sgd, or one of simulate "
+            "that was given a drift"
+        )
+    return run.drift_means[-1], run.drift_moments[-1]
 
 
 def _auto(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
@@ -55,6 +70,7 @@ class Estimator:
     Attributes:
         label: what a legend adds to the method's name. A dagger marks what is beyond the paper.
         exponent: the theory's, from k and that of the method's own estimator.
+        subspace: its form (rank, d) for a rank above 1, if it has one.
     """
 
     function: Callable[[Run, int | None, Problem | None], np.ndarray]
@@ -63,11 +79,15 @@ class Estimator:
     needs_drift: bool = False
     needs_held_out: bool = False
     exponent: Callable[[int, float], float] = lambda k, usual: usual
+    subspace: Callable[[Run, int], np.ndarray] | None = None
 
 
 ESTIMATORS = {
     "average": Estimator(
-        _average, "", "the paper's: `first_order` for odd k, `second_order` for even k"
+        _average,
+        "",
+        "the paper's: `first_order` for odd k, `second_order` for even k",
+        subspace=_second_order_subspace,
     ),
     "first_order": Estimator(
         _first_order,
@@ -80,6 +100,7 @@ ESTIMATORS = {
         "second order",
         "the top eigenvector of the time average of θθᵀ, up to sign",
         exponent=lambda k, usual: _by_parity(k, math.nan, usual),
+        subspace=_second_order_subspace,
     ),
     "last": Estimator(
         _last,
@@ -93,6 +114,7 @@ ESTIMATORS = {
         "as `average`, from the averages of b and θbᵀ + bθᵀ, which hold the signal without the "
         "Brownian noise. Not for SGD",
         needs_drift=True,
+        subspace=_drift_subspace,
     ),
     "auto": Estimator(
         _auto,
@@ -103,18 +125,25 @@ ESTIMATORS = {
 }
 
 
-def applicable(has_drift: bool, has_held_out: bool = True) -> tuple[str, ...]:
+def applicable(has_drift: bool, has_held_out: bool = True, rank: int = 1) -> tuple[str, ...]:
     """Return the names of the estimators that can be taken from a run."""
     return tuple(
         name
         for name, estimator in ESTIMATORS.items()
-        if estimator.needs_drift <= has_drift and estimator.needs_held_out <= has_held_out
+        if estimator.needs_drift <= has_drift
+        and estimator.needs_held_out <= has_held_out
+        and (rank == 1 or estimator.subspace is not None)
     )
 
 
 @one_thread()
 def estimate(
-    run: Run, *, k: int | None = None, estimator: str = "average", problem: Problem | None = None
+    run: Run,
+    *,
+    k: int | None = None,
+    estimator: str = "average",
+    problem: Problem | None = None,
+    rank: int = 1,
 ) -> np.ndarray:
     """Return a unit vector (d,) that estimates θ*, up to sign where k is even.
 
@@ -122,24 +151,45 @@ def estimate(
         estimator: 'average' (the paper's), 'first_order', 'second_order', 'last',
             'drift_average' or 'auto'. docs/library.md defines them.
         problem: held-out data, for 'auto', which needs no k.
+        rank: above 1, return orthonormal rows (rank, d): the top eigenvectors of the second
+            moment, or of the drift's for 'drift_average', whatever k is.
     """
     _require_finite(run)
-    return ESTIMATORS[checks.one_of("estimator", estimator, ESTIMATORS)].function(run, k, problem)
+    chosen = ESTIMATORS[checks.one_of("estimator", estimator, ESTIMATORS)]
+    if not _wants_subspace(rank, k):
+        return chosen.function(run, k, problem)
+    if chosen.subspace is None:
+        names = ", ".join(applicable(run.drift_means is not None, rank=rank))
+        raise ValueError(f"estimator {estimator!r} gives one direction: for {rank = } use {names}")
+    return chosen.subspace(run, rank)
 
 
 @one_thread()
-def agreement(run: Run, *, k: int) -> float:
+def agreement(run: Run, *, k: int | None = None, rank: int = 1) -> float:
     """Return the overlap between the estimates of two groups of chains, a check without θ*.
 
     A single chain, or SGD, is split into its two halves in time. Near 1, the average has
     converged on this data set. That is no evidence of a signal: on pure noise the groups agree
-    too, on the noise.
+    too, on the noise. For `rank` above 1, which needs no k, it is the rms cosine of the principal
+    angles between the two subspaces.
     """
     _require_finite(run)
+    if _wants_subspace(rank, k):
+        centre, contrast = run.second_moment, run.diagnostics["second_contrast"]
+        spans = (sphere.leading_subspace(centre + sign * contrast, rank) for sign in (1, -1))
+        return sphere.subspace_overlap(*spans)
+    k = checks.whole("k", k)
     centre = _by_parity(k, run.mean, run.second_moment)
     contrast = run.diagnostics[_by_parity(k, "mean_contrast", "second_contrast")]
     first, second = map(sphere.leading_direction, (centre + contrast, centre - contrast))
     return parity.credited(float(first @ second), k)
+
+
+def _wants_subspace(rank: int, k: int | None) -> bool:
+    wanted = checks.whole("rank", rank) > 1
+    if wanted and k is not None:
+        checks.whole("k", k)  # not used, but a bad one is a mistake all the same
+    return wanted
 
 
 def _by_parity(k: int | None, first_order: Choice, second_order: Choice) -> Choice:

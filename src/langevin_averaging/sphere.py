@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .checks import fits, near_one
+from .checks import fits, near_one, whole
 from .errors import NoDirectionError
 from .streams import stream
 
@@ -49,6 +49,26 @@ def leading_direction(moment: np.ndarray) -> np.ndarray:
     vector = np.linalg.eigh(moment)[1][:, -1]
     # LAPACK's sign is arbitrary; fixing it keeps results equal across builds.
     return vector * np.sign(vector[np.argmax(np.abs(vector))])
+
+
+def leading_subspace(matrix: np.ndarray, rank: int) -> np.ndarray:
+    """Return a symmetric matrix's top eigenvectors (rank, d), the first `leading_direction`'s."""
+    rank = whole("rank", rank)
+    if rank > len(matrix):
+        raise ValueError(f"rank must be at most d = {len(matrix)}, not {rank}")
+    if not matrix.any():
+        raise NoDirectionError("the data give no subspace: the order-2 statistic is exactly zero")
+    rows = np.linalg.eigh(matrix)[1].T[::-1][:rank]
+    return rows * np.sign(rows[np.arange(rank), np.argmax(np.abs(rows), axis=1)])[:, None]
+
+
+def subspace_overlap(a: np.ndarray, b: np.ndarray) -> float:
+    """Return the rms cosine of the principal angles between orthonormal rows (r, d) and (s, d).
+
+    It is 1 where one span holds the other. A vector (d,) counts as one row.
+    """
+    cosines = np.atleast_2d(a) @ np.atleast_2d(b).T  # its singular values are the cosines
+    return min(float(np.sqrt(np.sum(cosines**2) / min(cosines.shape))), 1.0)
 
 
 def traceless(matrix: np.ndarray) -> np.ndarray:

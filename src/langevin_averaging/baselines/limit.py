@@ -4,7 +4,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from .. import sphere
+from .. import checks, sphere
 from ..method import Method
 from ..models.model import Model
 from ..models.problem import order, require
@@ -19,9 +19,14 @@ class Averageable(Protocol):
 
 
 @one_thread()
-def stationary_limit(problem: Averageable) -> np.ndarray:
-    """Return the unit vector (d,) that the paper's estimator converges to on this data."""
+def stationary_limit(problem: Averageable, *, rank: int = 1) -> np.ndarray:
+    """Return the unit vector (d,) that the paper's estimator converges to on this data.
+
+    For `rank` above 1, return the top eigenvectors (rank, d) of the order-2 statistic, for any k.
+    """
     require(problem, Averageable, "stationary_limit")
+    if checks.whole("rank", rank) > 1:
+        return sphere.leading_subspace(problem.uniform_average(2), rank)
     k = order(problem, "for its parity")
     return sphere.leading_direction(problem.uniform_average(parity.moment_order(k)))
 
