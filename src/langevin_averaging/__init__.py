@@ -9,6 +9,7 @@ from .baselines.limit import stationary_limit
 from .dynamics.langevin import langevin
 from .dynamics.run import Run, StepSizeWarning
 from .dynamics.sgd import sgd
+from .dynamics.simulate import simulate
 from .estimators import agreement, estimate
 from .models.sampler import Sampler
 from .models.single_index import SingleIndex, single_index
@@ -26,6 +27,7 @@ __all__ = [
     "langevin",
     "links",
     "sgd",
+    "simulate",
     "single_index",
     "stationary_limit",
     "tensor_pca",

@@ -1,6 +1,7 @@
 """Algorithm 1's defaults. ε and T come from the drift at uniform points: no θ*, no closed form."""
 
 import math
+from time import perf_counter
 
 import numpy as np
 
@@ -40,7 +41,13 @@ class Probe:
         self.problem, self.k = problem, k
         d = problem.d
         self.points = sphere.uniform(stream(seed, "probe", d), probe_size(d, k), d)
-        self.drifts = drift(self.points)
+        drifts, seconds = [], []
+        for block in np.split(self.points, range(256, len(self.points), 256)):
+            began = perf_counter()
+            drifts.append(drift(block))
+            seconds.append((perf_counter() - began) / len(block))
+        self.drifts = np.concatenate(drifts)
+        self.seconds_per_point = float(np.median(seconds))  # a first call may compile
         self.mean_square = float(np.mean(np.sum(self.drifts**2, axis=1)))
         if not 0 < self.mean_square < math.inf:
             error = NoDirectionError if self.mean_square == 0 else ValueError
@@ -53,10 +60,14 @@ class Probe:
         the model fixes, and the well along the most extreme sample. Falling into a well costs
         entropy in proportion to d.
         """
+        return min(self.uncapped_eps(), 0.2 * self.problem.d / deepest_well(self.problem))
+
+    def uncapped_eps(self) -> float:
+        """Return the ε that the roughness alone allows."""
         d, k = self.problem.d, self.k
         # The standard deviation of a spherical harmonic of degree k with this gradient.
         roughness = math.sqrt(self.mean_square / (k * (k + d - 2)))
-        return min((0.15 if k <= 2 else 0.3) / roughness, 0.2 * d / deepest_well(self.problem))
+        return (0.15 if k <= 2 else 0.3) / roughness
 
     def time(self, eps: float, chains: int, tolerance: float) -> float:
         """Return the T at which Brownian noise tilts the estimate by about √tolerance radians."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 
 from .. import checks
+from .progress import progress_bar
 from .run import Run
 
 State = dict[str, np.ndarray]
@@ -40,6 +41,10 @@ class Sums(NamedTuple):
     def zeros(cls, chains: int, d: int) -> Self:
         signs = np.where(np.arange(chains) < chains / 2, 1, -1).astype(np.float32)
         return cls(np.zeros((d, chains)), np.zeros((d, chains)), np.zeros((3 * d, d)), signs)
+
+    def clear(self) -> None:
+        for total in (self.theta, self.drift, self.moments):
+            total[:] = 0
 
     def add(self, theta: np.ndarray, b: np.ndarray | None = None) -> None:
         """Add one step's points (chains, d), and the drift at them if there is one."""
@@ -93,14 +98,20 @@ def require_room(d: int, chains: int) -> None:
 
 
 class Simulation:
-    """A process on its way through `steps` steps, with checkpoints evenly spaced in log time."""
+    """A process on its way through `steps` steps, with checkpoints evenly spaced in log time.
 
-    def __init__(self, process: Process, steps: int, rng: np.random.Generator) -> None:
+    The averages and the checkpoints start after the first `burn_in` of those steps.
+    """
+
+    def __init__(
+        self, process: Process, steps: int, rng: np.random.Generator, burn_in: int = 0
+    ) -> None:
         self.process, self.steps, self.rng, self.done = process, steps, rng, 0
+        self.burn_in, averaged = burn_in, steps - burn_in
         chains, d = process.theta.shape
         self.sums = Sums.zeros(chains, d)
-        marks = np.rint(np.geomspace(1, steps, checkpoint_count(d))).astype(np.int64)
-        self.checkpoints = np.unique([*marks[:-1], max(steps // 2, 1), steps])
+        marks = np.rint(np.geomspace(1, averaged, checkpoint_count(d))).astype(np.int64)
+        self.checkpoints = burn_in + np.unique([*marks[:-1], max(averaged // 2, 1), averaged])
         self.history = {
             name: np.full((len(self.checkpoints), *value.shape), np.nan)
             for name, value in self.observe().items()
@@ -110,24 +121,26 @@ class Simulation:
         """Take so many steps, with no checkpoint: for a caller that watches the process itself."""
         end = self.done + steps
         while self.done < end:
-            self.done += self.process.advance(self.rng, self.sums, self.done, end - self.done)
+            self._advance_towards(end)
 
-    def complete(self, journal: Journal | None = None, saved: State | None = None) -> None:
+    def complete(
+        self, journal: Journal | None = None, saved: State | None = None, progress: bool = False
+    ) -> None:
         """Run to the end, or until the process asks to stop, from the start or from `saved`."""
         if saved:
             self._resume(saved)
-        while self.done < self.steps:
-            index = int(np.searchsorted(self.checkpoints, self.done, side="right"))
-            limit = int(self.checkpoints[index]) - self.done
-            with np.errstate(all="ignore"):  # a diverged run is reported, not warned about
-                self.done += self.process.advance(self.rng, self.sums, self.done, limit)
-                if self.process.should_stop(self.done):
-                    return
-            if self.done == self.checkpoints[index]:
-                for name, value in self.observe().items():
-                    self.history[name][index] = value
-            if journal is not None:
-                journal.record(self.done / self.steps, self._snapshot)
+        with progress_bar(progress, self.done, self.steps) as report:
+            while self.done < self.steps:
+                index = int(np.searchsorted(self.checkpoints, self.done, side="right"))
+                with np.errstate(all="ignore"):  # a diverged run is reported, not warned about
+                    report(self._advance_towards(int(self.checkpoints[index])))
+                    if self.process.should_stop(self.done):
+                        return
+                if self.done == self.checkpoints[index]:
+                    for name, value in self.observe().items():
+                        self.history[name][index] = value
+                if journal is not None:
+                    journal.record(self.done / self.steps, self._snapshot)
 
     def observe(self) -> State:
         """Return the iterates and the pooled sums, each under the name of its field in a `Run`."""
@@ -142,18 +155,19 @@ class Simulation:
         return seen
 
     def result(self, parameters: dict[str, Any]) -> Run:
-        chains = len(self.process.theta)
+        chains, counts = len(self.process.theta), self.checkpoints - self.burn_in
+        averaged = self.steps - self.burn_in
         fields = {
-            name: sums if name == "iterates" else (sums.T / (chains * self.checkpoints)).T
+            name: sums if name == "iterates" else (sums.T / (chains * counts)).T
             for name, sums in self.history.items()
         }
         # A contrast is half the difference between two groups of chains, or two halves in time.
-        chain_means = self.sums.theta.T / self.steps
+        chain_means = self.sums.theta.T / averaged
         if chains > 1:
             first = self.sums.signs @ chain_means / chains
-            second = np.split(self.sums.moments, 3)[1] / (chains * self.steps)
+            second = np.split(self.sums.moments, 3)[1] / (chains * averaged)
         else:
-            half = np.searchsorted(self.checkpoints, self.steps // 2)
+            half = np.searchsorted(counts, averaged // 2)
             first, second = (fields[n][half] - fields[n][-1] for n in ("means", "second_moments"))
         diagnostics = {
             "chain_means": chain_means,
@@ -164,6 +178,15 @@ class Simulation:
         return Run(
             parameters, self.checkpoints, **fields, diverged=diverged, diagnostics=diagnostics
         )
+
+    def _advance_towards(self, end: int) -> int:
+        if self.done < self.burn_in:
+            end = min(end, self.burn_in)
+        taken = self.process.advance(self.rng, self.sums, self.done, end - self.done)
+        self.done += taken
+        if self.done == self.burn_in:
+            self.sums.clear()
+        return taken
 
     def _arrays(self) -> State:
         sums = {f"sum_{name}": array for name, array in self.sums._asdict().items()}

@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks, sphere
 from ..cost import FLOPS, NORMAL, Cost
@@ -16,7 +17,8 @@ from ..models.problem import Drift, Problem, dimension, order, plain_drift
 from ..streams import stream
 from ..theory import bounds
 from ..threads import one_thread
-from . import defaults
+from . import controls, defaults, duration
+from .controls import Schedule
 from .drift import fastest_drift
 from .driver import Journal, Process, Simulation, State, Sums, require_room
 from .run import Run, StepSizeWarning
@@ -51,64 +53,93 @@ def step(
 def langevin(
     problem: Problem,
     *,
-    eps: float | None = None,
+    eps: float | Schedule | None = None,
     T: float | None = None,
     seed: int = 0,
     chains: int = defaults.CHAINS,
     dt: float | None = None,
     tolerance: float = defaults.TOLERANCE,
+    init: ArrayLike | None = None,
+    burn_in: float = 0,
     compiled: bool = True,
+    progress: bool = False,
     journal: Journal | None = None,
 ) -> Run:
-    """Run Algorithm 1 from uniform starts, and average over time and chains.
+    """Run Algorithm 1, and average over time and chains.
 
     Args:
         problem: any object with `d`, `loss` and `drift`. The defaults of eps and T need its `k`.
         eps: the drift's strength. By default, about the largest that keeps the iterate on the
-            equator. That lies beyond the range that the paper proves.
-        T: the time for each chain. By default, long enough for `tolerance`.
+            equator. That lies beyond the range that the paper proves. A function of the time t
+            is a schedule: it is read at each step's midpoint, and needs a given T.
+        T: the time for each chain, with the burn-in. By default, long enough for `tolerance`.
         dt: the step. The default shrinks until it suits the drift. A given step that is too
             large draws a `StepSizeWarning`. It is shortened so that whole steps fill T.
         tolerance: the squared angle between the estimate and its T → ∞ value that the default
             T aims for.
+        init: the start, (d,) or (chains, d), such as another run's `last`. Its rows replace the
+            default number of chains. By default uniform.
+        burn_in: the time before the averages start. It is added to the default T.
         compiled: whether a built-in problem takes the steps in a float32 kernel. Any other
             takes them in NumPy, in float64, on the same random numbers.
+        progress: whether to show a progress bar on stderr.
         journal: the workflow's hook for progress and resuming.
     """
     d = dimension(problem)
     chains, tolerance = checks.count("chains", chains), checks.positive("tolerance", tolerance)
     seed = checks.whole("seed", seed, least=0)
-    eps = None if eps is None else checks.non_negative("eps", eps)
+    eps = eps if eps is None or callable(eps) else checks.non_negative("eps", eps)
+    burn_in = checks.non_negative("burn_in", burn_in)
+    points, chains = controls.starts(init, d, chains)
     T = None if T is None else checks.positive("T", T)
     longest = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
     require_room(d, chains)
     if T is not None:
         _require_end(f"T = {T:.3g}", T, longest)
+        if burn_in >= T:
+            raise ValueError(f"burn_in must be less than T = {T:.6g}, which includes it")
+    elif callable(eps):
+        raise ValueError("T has no default where eps is a function of time: give T")
+    _require_end(f"burn_in = {burn_in:.3g}", burn_in, longest)
 
     k = order(problem, "unless eps and T are both given") if None in (eps, T) else 0
     evaluations = defaults.evaluations(d, k, T, longest, chains, tolerance)
+    evaluations += chains * burn_in / longest if T is None else 0
     drift = fastest_drift(problem, evaluations) if compiled else plain_drift(problem)
     if eps is None or T is None:
         probe = defaults.Probe(problem, k, drift, seed)
         eps = probe.eps() if eps is None else eps
         if T is None:
-            T = probe.time(eps, chains, tolerance)
+            assert not callable(eps)
+            averaged = probe.time(eps, chains, tolerance)
+            T = burn_in + averaged
             _require_end(f"the default T for eps = {eps:.3g} and {tolerance = :.3g}", T, longest)
+            seconds = T / longest * duration.step_seconds(drift, probe, chains)
+            factors = {
+                f"{tolerance = :.3g} is small": defaults.TOLERANCE / tolerance,
+                f"dt = {longest:.3g} is small": defaults.geometric_step(d) / longest,
+                f"{burn_in = :.3g} is long": T / averaged,
+            }
+            duration.warn_if_long(seconds, probe, eps, T, factors)
 
     steps = math.ceil(round(T / longest, 9)) or 1
+    if callable(eps):  # a look ahead, so that a bad value seldom waits for the end of a long run
+        controls.at_midpoints(eps, range(steps - 1, -1, -1 - steps // 256), T / steps)
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
     saved = journal.restore() if journal else None
     steps = int(saved["steps"]) if saved else steps
     while True:
-        process, simulation = start(drift, d, eps, T, steps, chains, seed)
+        process, simulation = start(drift, d, eps, T, steps, chains, seed, points, burn_in)
         process.refinable = steps < most_steps
-        simulation.complete(journal, saved)
+        simulation.complete(journal, saved, progress)
         if not process.needs_refining(simulation.done):
             break
         factor = min(1.5 * process.strain(simulation.done) / _REFINE_ABOVE, 8)
         steps, saved = min(math.ceil(steps * factor), most_steps), None
 
-    parameters = {"eps": process.eps, "T": T, "dt": process.dt, "chains": chains, "seed": seed}
+    fixed_eps = None if callable(eps) else process.eps
+    parameters = {"eps": fixed_eps, "T": T, "dt": process.dt, "chains": chains, "seed": seed}
+    parameters |= controls.burn_in_record(burn_in, simulation.burn_in)
     too_large = _warn_of_step(process, d, simulation.done)
     run = simulation.result({"method": "langevin", **parameters, "step_too_large": too_large})
     note_nearest_samples(run, problem)
@@ -122,39 +153,57 @@ class Chains(Process):
         position: (d, chains) where the next step starts.
         previous: (2, d, chains) the last θ and b.
         changes: (3, chains) sums of |Δθ|², |Δb|² and |b|², which show a step that is too large.
+            Under a schedule a step counts by its ε², so that a calm stretch hides no stiff one.
+        scheduled: (2,) a schedule's largest ε so far, and its sum of ε².
     """
 
     has_drift = True
     precision: type = np.float64
     refinable = False
 
-    def __init__(self, drift: Any, theta: np.ndarray, eps: float, dt: float) -> None:
-        self.drift, self.eps, self.dt = drift, float(eps), dt
+    def __init__(self, drift: Any, theta: np.ndarray, eps: float | Schedule, dt: float) -> None:
+        self.drift, self.strength, self.dt = drift, eps, dt
+        self.scheduled = np.zeros(2)
         self.position: np.ndarray = np.array(theta.T, self.precision, order="C")
         self.previous: np.ndarray = np.array([theta.T, drift(theta).T], self.precision, order="C")
         self.changes = np.zeros((3, len(theta)))
         self.theta = self.previous[0].T
 
+    @property
+    def eps(self) -> float:
+        """The fixed ε, or a schedule's largest so far."""
+        return float(self.scheduled[0] if callable(self.strength) else self.strength)
+
+    def next_strengths(self, done: int, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the ε of each step that is about to be taken, and its weight in `changes`."""
+        if not callable(self.strength):
+            return np.full(steps, self.eps), np.ones(steps)
+        eps = controls.at_midpoints(self.strength, range(done, done + steps), self.dt)
+        self.scheduled[:] = max(self.eps, eps.max()), self.scheduled[1] + np.sum(eps**2)
+        return eps, eps**2
+
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
         steps = min(limit, 256)
-        for _ in range(steps):
-            position, theta, b = step(self.position.T, self.drift, self.eps, self.dt, rng)
+        for eps, weight in zip(*self.next_strengths(done, steps), strict=True):
+            position, theta, b = step(self.position.T, self.drift, eps, self.dt, rng)
             sums.add(theta, b)
             current = np.array([theta.T, b.T])
-            self.changes += np.sum(np.square([*(current - self.previous), b.T]), axis=1)
+            self.changes += weight * np.sum(np.square([*(current - self.previous), b.T]), axis=1)
             self.position[:], self.previous[:] = position.T, current
             if not np.isfinite(position).all():
                 break  # the user's drift need not cope with NaN
         return steps
 
     def state(self) -> State:
-        return {"position": self.position, "previous": self.previous, "changes": self.changes}
+        state = {"position": self.position, "previous": self.previous, "changes": self.changes}
+        return state | ({"scheduled": self.scheduled} if callable(self.strength) else {})
 
     def strain(self, done: int) -> float:
         """Return ε·dt times the drift's size or its rate of change, for the worst chain."""
         moved, changed, size = self.changes
         rate = changed / np.maximum(moved, np.finfo(float).tiny)
-        return self.eps * self.dt * math.sqrt(np.max([rate, size / max(done, 1)]))
+        weight = self.scheduled[1] if callable(self.strength) else done
+        return self.eps * self.dt * math.sqrt(np.max([rate, size / (weight or 1)]))
 
     def diverged(self) -> bool:
         lengths = np.sum(self.position**2, axis=0)
@@ -179,18 +228,31 @@ class CompiledChains(Chains):
 
         d, chains = self.position.shape
         steps = min(limit, 1 + int(1e10 / ((self.drift.flops + 1000 * d) * max(chains, 16))))
-        state = tuple(self.state().values())
-        call(advance, self.drift.arrays, rng, steps, self.dt, self.eps, state, tuple(sums))
+        # Memory must not grow with the steps: a fixed ε takes one entry, and a schedule a block.
+        varies = callable(self.strength)
+        steps = min(steps, 4096) if varies else steps
+        eps, weights = self.next_strengths(done, steps if varies else 1)
+        state = (self.position, self.previous, self.changes)
+        call(advance, self.drift.arrays, rng, steps, self.dt, eps, weights, state, tuple(sums))
         return steps
 
 
 def start(
-    drift: Drift, d: int, eps: float, T: float, steps: int, chains: int, seed: int
+    drift: Drift,
+    d: int,
+    eps: float | Schedule,
+    T: float,
+    steps: int,
+    chains: int,
+    seed: int,
+    init: np.ndarray | None = None,
+    burn_in: float = 0,
 ) -> tuple[Chains, Simulation]:
-    """Put chains at uniform points. Those with one seed share their starts and their noise."""
+    """Put chains at `init` or at uniform points. One seed gives one set of those, and one noise."""
     rng, kind = stream(seed, "method", d), CompiledChains if hasattr(drift, "arrays") else Chains
-    process = kind(drift, sphere.uniform(rng, chains, d), eps, T / steps)
-    return process, Simulation(process, steps, rng)
+    process = kind(drift, controls.first_points(rng, chains, d, init), eps, T / steps)
+    unaveraged = min(math.ceil(round(burn_in / T * steps, 9)), steps - 1)
+    return process, Simulation(process, steps, rng, unaveraged)
 
 
 def _require_end(what: str, T: float, dt: float) -> None:

@@ -1,4 +1,4 @@
-"""What a run of Algorithm 1 or of SGD returns."""
+"""What a run of any dynamics returns."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,19 +15,19 @@ class StepSizeWarning(UserWarning):
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """Iterates and running averages from time 0, pooled over chains.
+    """Iterates and running averages from time 0 or the end of a burn-in, pooled over chains.
 
     The first axis of the plural fields runs over checkpoints, spaced evenly in log time. The
     singular properties give their values at the end.
 
     Attributes:
         parameters: what the run used, with defaults resolved.
-        steps: (checkpoints,) steps taken by each chain.
+        steps: (checkpoints,) steps taken by each chain, with those of a burn-in.
         means: (checkpoints, d) averages of θ.
         second_moments: (checkpoints, d, d) averages of θθᵀ.
         iterates: (checkpoints, chains, d).
-        drift_means: (checkpoints, d) averages of b. None for SGD.
-        drift_moments: (checkpoints, d, d) averages of θbᵀ + bθᵀ. None for SGD.
+        drift_means: (checkpoints, d) averages of b. None for a run without a drift, as SGD's.
+        drift_moments: (checkpoints, d, d) averages of θbᵀ + bθᵀ, or None likewise.
         diverged: whether the iterate stopped being finite. The averages are then NaN.
         diagnostics: arrays behind `agreement` and the `stuck` status. Internal.
     """

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks, sphere
 from ..cost import FLOPS, NORMAL, Cost
@@ -18,6 +19,7 @@ from ..models.single_index import SingleIndex
 from ..streams import stream
 from ..theory import bounds
 from ..threads import one_thread
+from . import controls
 from .driver import Journal, Process, Simulation, Sums, require_room
 from .run import Run
 from .sticking import note_nearest_samples
@@ -48,10 +50,13 @@ def sgd(
     batch_size: int = 1,
     thin: int = 32,
     sign_control: bool = False,
+    init: ArrayLike | None = None,
+    burn_in: int = 0,
     compiled: bool = True,
+    progress: bool = False,
     journal: Journal | None = None,
 ) -> Run:
-    """Run SGD from a uniform start, and average its iterates.
+    """Run SGD, and average its iterates.
 
     Args:
         problem: a fixed data set, sampled with replacement, or a `Sampler` for fresh data.
@@ -59,7 +64,10 @@ def sgd(
             steps, up to j = `thin`. The mean takes every iterate.
         sign_control: draw samples in proportion to |y|, and label them sign(y)·mean|y|. The
             mean gradient stays the same, but a step's size no longer depends on y.
+        init: the start, (d,) or (1, d), such as another run's `last`. By default uniform.
+        burn_in: how many of the `steps` come before the averages start.
         compiled: whether to take the steps in a float32 kernel, or in NumPy on the same samples.
+        progress: whether to show a progress bar on stderr.
         journal: the workflow's hook for progress and resuming.
     """
     lr, steps = checks.positive("lr", lr), checks.count("steps", steps)
@@ -75,6 +83,8 @@ def sgd(
         source = _by_label_size(problem) if sign_control else _uniformly(problem)
         reach = problem.radii.max()
 
+    burn_in = controls.burn_in_steps(burn_in, steps)
+    point, _ = controls.starts(init, problem.d, chains=1)
     require_room(problem.d, chains=1)
     checks.count("steps × batch_size", steps * batch_size)
     # Only the kernel on a fixed data set reads a batch's rows in place.
@@ -82,11 +92,13 @@ def sgd(
     checks.fits(f"batch_size = {batch_size}", 4 * batch_size * width)
 
     rng = stream(seed, "method", problem.d)
-    settings = (source, sphere.uniform(rng, problem.d), problem.link, lr, batch_size, thin)
+    theta = controls.first_points(rng, 1, problem.d, point)[0]
+    settings = (source, theta, problem.link, lr, batch_size, thin, burn_in)
     process = _CompiledDescent(reach, *settings) if compiled else _Descent(*settings)
-    simulation = Simulation(process, steps, rng)
-    simulation.complete(journal, journal.restore() if journal else None)
+    simulation = Simulation(process, steps, rng, burn_in)
+    simulation.complete(journal, journal.restore() if journal else None, progress)
     parameters = {"lr": lr, "batch_size": batch_size, "seed": int(seed), "thin": thin}
+    parameters |= controls.burn_in_record(burn_in, burn_in)
     run = simulation.result({"method": "sgd", **parameters, "sign_control": bool(sign_control)})
     note_nearest_samples(run, problem)
     return run
@@ -98,15 +110,24 @@ class _Descent(Process):
     precision: type = np.float64
 
     def __init__(
-        self, source: Source, theta: np.ndarray, link: Link, lr: float, batch_size: int, thin: int
+        self,
+        source: Source,
+        theta: np.ndarray,
+        link: Link,
+        lr: float,
+        batch_size: int,
+        thin: int,
+        burn_in: int,
     ) -> None:
-        self.source, self.link = source, link
+        self.source, self.link, self.burn_in = source, link, burn_in
         self.lr, self.batch_size, self.thin = lr, batch_size, thin
         self.theta = theta[None].astype(self.precision)
         self.kept: np.ndarray = np.empty((max(2**18 // len(theta), 64), len(theta)), self.precision)
 
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
-        stride = min(max(done // _UNTHINNED_STEPS, 1), self.thin)
+        stride = min(max((done - self.burn_in) // _UNTHINNED_STEPS, 1), self.thin)
+        if done < self.burn_in:
+            stride = 32  # these sums are thrown away
         steps = min(limit, max(len(self.kept) * min(stride, 32) // self.batch_size, 1))
         kept = self.kept[: math.ceil(steps / stride)]
         self.descend(self.source(rng, steps * self.batch_size), stride, sums.theta[:, 0], kept)

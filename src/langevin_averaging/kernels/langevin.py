@@ -34,11 +34,19 @@ def _project(points: np.ndarray, vectors: np.ndarray, along: np.ndarray) -> None
 
 @kernel
 def advance(
-    field: Any, rng: np.random.Generator, steps: int, dt: float, eps: float, state: Any, sums: Any
+    field: Any,
+    rng: np.random.Generator,
+    steps: int,
+    dt: float,
+    eps: np.ndarray,
+    weights: np.ndarray,
+    state: Any,
+    sums: Any,
 ) -> None:
     """Take `steps` of `dynamics.langevin.step`, on the same random numbers.
 
-    `state` is the arrays of `Chains`, and `sums` those of `Sums`.
+    `state` is the arrays of `Chains`, and `sums` those of `Sums`. A step counts in `changes` by
+    its weight. `eps` and `weights` have an entry for each step, or one for all.
     """
     position, previous, changes = state
     chain_sums, drift_sum, moment_sums, signs = sums
@@ -50,8 +58,10 @@ def advance(
     outer = outer_workspace(d, chains)
     square, scale = np.empty(chains, np.float32), np.empty(chains, np.float32)
     change = np.empty((3, chains), np.float32)
-    spread, push, one = np.sqrt(dt) / 2, np.float32(eps * dt), np.float32(1.0)
-    for _ in range(steps):
+    spread, one = np.sqrt(dt) / 2, np.float32(1.0)
+    for step in range(steps):
+        entry = min(step, len(eps) - 1)
+        push, weight = np.float32(eps[entry] * dt), weights[entry]
         for i in range(d):
             for c in range(chains):
                 kick[i, c] = spread * rng.standard_normal()
@@ -84,7 +94,9 @@ def advance(
         _replace_and_measure(previous[0], theta, change[0])
         _replace_and_measure(previous[1], b, change[1])
         _column_products(b, b, change[2])
-        _add(changes, change)
+        for i in range(3):
+            for c in range(chains):
+                changes[i, c] += weight * change[i, c]
 
 
 @inline
