@@ -5,17 +5,21 @@ The names in `__all__` are the public interface. Submodules that it does not lis
 
 from . import baselines, links
 from ._version import __version__ as __version__
+from .analysis.signal import signal_test
 from .baselines.limit import stationary_limit
 from .dynamics.langevin import langevin
 from .dynamics.run import Run, StepSizeWarning
 from .dynamics.sgd import sgd
 from .dynamics.simulate import simulate
 from .estimators import agreement, estimate
+from .models.data_checks import DataWarning
 from .models.sampler import Sampler
 from .models.single_index import SingleIndex, single_index
 from .models.tensor_pca import TensorPCA, tensor_pca
+from .models.whitening import standardise
 
 __all__ = [
+    "DataWarning",
     "Run",
     "Sampler",
     "SingleIndex",
@@ -27,8 +31,10 @@ __all__ = [
     "langevin",
     "links",
     "sgd",
+    "signal_test",
     "simulate",
     "single_index",
+    "standardise",
     "stationary_limit",
     "tensor_pca",
 ]

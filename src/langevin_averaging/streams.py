@@ -16,6 +16,7 @@ _PURPOSES = (
     "fresh",
     "held_out",
     "bootstrap",
+    "permutations",
 )
 
 

@@ -46,7 +46,8 @@ class Sampler:
             noise = draw_noise(self.d, self.k, rng)
             return plant(self._theta_star, noise, checks.positive("n", n))
         n = checks.count("n", n)
-        return SingleIndex(*draw(self._theta_star, n, self.link, self.noise, rng, rng), self.link)
+        X, y = draw(self._theta_star, n, self.link, self.noise, rng, rng)
+        return SingleIndex(X, y, self.link, check=False)
 
     def theory_start(self, rng: np.random.Generator) -> np.ndarray:
         """Return a point with overlap exactly d^(-1/2), as the theory of online SGD assumes."""

@@ -1,6 +1,7 @@
 """The single-index model: y = σ(θ*·x) + noise, with Gaussian x."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from ..keys import NON_NEGATIVE, Key, Values, match, plain
 from ..streams import stream
 from ..threads import one_thread
 from . import monomials
+from .data_checks import DataWarning, complaint
 from .model import Model, Problems
 from .problem import built_in
 
@@ -27,9 +29,12 @@ class SingleIndex:
     """Inputs X (n, d), labels y (n,) and a link, with loss 1 − mean(y σ(θ·x)).
 
     `k` is the link's information exponent. The arrays are not copied: do not change them.
+    Data far from the model draw a `DataWarning`, unless `check` is false: see `standardise`.
     """
 
-    def __init__(self, X: Any, y: Any, link: links.Link | str | Callable[..., Any]) -> None:
+    def __init__(
+        self, X: Any, y: Any, link: links.Link | str | Callable[..., Any], *, check: bool = True
+    ) -> None:
         self.X = checks.real_array("X", X)
         self.y = checks.real_array("y", y)
         if self.X.ndim != 2 or len(self.X) < 1 or self.X.shape[1] < 2:
@@ -40,6 +45,8 @@ class SingleIndex:
             raise ValueError(f"y must have shape ({self.n},) to match X, not {self.y.shape}")
         self.link = links.get(link)
         self.k = self.link.information_exponent
+        if check and (message := complaint(self.X, self.y, self.link)):
+            warnings.warn(message, DataWarning, stacklevel=2)
 
     @one_thread()
     def loss(self, theta: Any) -> Any:
@@ -119,7 +126,7 @@ def single_index(
     noise, link = checks.non_negative("noise", noise, checks.MOST_NOISE), links.get(link)
     theta_star = sphere.hidden_direction(d, seed)
     X, y = draw(theta_star, n, link, noise, stream(seed, "inputs", d), stream(seed, "noise", d))
-    return SingleIndex(X, y, link), theta_star
+    return SingleIndex(X, y, link, check=False), theta_star
 
 
 def draw(
@@ -221,7 +228,7 @@ class SingleIndexModel(Model):
     def held_out(self, n: int, seed: int) -> SingleIndex:
         theta_star, rng = sphere.hidden_direction(self.d, seed), stream(seed, "held_out", self.d)
         X, y = draw(theta_star, self.held_out_size(n), self.sigma, self.noise, rng, rng)
-        return SingleIndex(X, y, self.sigma)
+        return SingleIndex(X, y, self.sigma, check=False)
 
     def sampler_arguments(self) -> dict[str, Any]:
         return {"link": self.sigma, "noise": self.noise}
@@ -230,7 +237,7 @@ class SingleIndexModel(Model):
         return {"X": problems(self.high).X, "y": problems(self.high).y}
 
     def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
-        return _prefixes(SingleIndex(arrays["X"], arrays["y"], self.sigma))
+        return _prefixes(SingleIndex(arrays["X"], arrays["y"], self.sigma, check=False))
 
     def working_bytes(self) -> float:
         return 4 * (self.entries(self.high) + 14 * self.high)
@@ -251,4 +258,6 @@ class SingleIndexModel(Model):
 
 
 def _prefixes(whole: SingleIndex) -> Problems:
-    return lambda n: whole if n == whole.n else SingleIndex(whole.X[:n], whole.y[:n], whole.link)
+    return lambda n: (
+        whole if n == whole.n else SingleIndex(whole.X[:n], whole.y[:n], whole.link, check=False)
+    )

@@ -1,0 +1,133 @@
+"""Signs that data are far from the single-index model, which would give a wrong answer in silence.
+
+A sign counts only if it is both large, and too large for chance under the model.
+"""
+
+import math
+
+import numpy as np
+
+from .. import checks, links
+from ..threads import one_thread
+
+_SURPRISE = math.log(1e5)  # minus the logarithm of the chance that one sign is a false alarm
+_MARGIN = math.sqrt(2 * _SURPRISE)  # the same, in standard deviations
+_MOST_ROWS, _LEAST_ROWS, _MOST_ENTRIES = 4096, 256, 2**18
+_MOST_COLUMNS = 64  # whose correlations are examined
+_SPREAD = 1.25  # a standard deviation within this factor of 1 is near enough
+_OFFSET = 0.5  # and so is a mean within this many standard deviations
+_SMALL_LABELS = 0.25
+_HUGE = 1e100  # entries are clipped here, so that squares stay finite
+
+
+class DataWarning(UserWarning):
+    """The data are far from the model's white inputs and unit scale: use `standardise`."""
+
+
+@one_thread()
+def complaint(X: np.ndarray, y: np.ndarray, link: links.Link) -> str | None:
+    """Return the text of a DataWarning, or None if the data could come from the model."""
+    rows = min(_MOST_ROWS, max(_LEAST_ROWS, _MOST_ENTRIES // X.shape[1]))
+    stride = math.ceil(len(X) / rows)
+    inputs, labels = _input_causes(X[::stride]), _label_causes(y[::stride], link)
+    if stride > 1:
+        # A sample can miss the few rows that carry a white column's variance, so all rows decide.
+        inputs, labels = inputs and _input_causes(X), labels and _label_causes(y, link)
+    if not inputs and not labels:
+        return None
+    return (
+        f"{'; '.join(inputs + labels)}. The methods assume centred, white inputs and labels on the "
+        "link's scale, and may otherwise be slow or wrong. Use data = la.standardise(X, y) and "
+        "pass data.X and data.y, or pass check=False to keep the data as they are"
+    )
+
+
+def _input_causes(X: np.ndarray) -> list[str]:
+    n, d = X.shape
+    # Both ends, since related columns tend to be neighbours.
+    chosen = np.arange(d) if d <= _MOST_COLUMNS else np.arange(_MOST_COLUMNS) - _MOST_COLUMNS // 2
+    mean, squares, products = _moments(X, chosen)
+    variance = squares / max(n - 1, 1)
+    causes = []
+    chance = (math.sqrt(d) + _MARGIN) / math.sqrt(n)
+    if np.linalg.norm(mean) > max(_OFFSET, chance) * math.sqrt(max(variance.mean(), 1)):
+        worst = np.abs(mean).argmax()
+        causes.append(f"X is not centred (column {worst} has mean {mean[worst]:.3g})")
+    if n == 1:
+        return causes
+    each = _far_from_one(variance, n - 1, _SURPRISE + math.log(d))
+    if each.any() or _far_from_one(variance.mean(), (n - 1) * d, _SURPRISE):
+        worst = np.abs(np.log(variance + 1e-300)).argmax()
+        causes.append(
+            f"X is not of unit scale (column {worst} has standard deviation "
+            f"{math.sqrt(variance[worst]):.3g})"
+        )
+    lengths = np.sqrt(squares[chosen])
+    if (varies := lengths > 0).any():
+        correlation = products[np.ix_(varies, varies)] / np.outer(lengths[varies], lengths[varies])
+        low, high = np.sqrt(np.abs(np.linalg.eigvalsh(correlation)[[0, -1]]))
+        # The singular values of a Gaussian matrix lie within this of 1.
+        chance = (math.sqrt(len(chosen)) + _MARGIN) / math.sqrt(n - 1)
+        if low < min(1 / _SPREAD, 1 - chance) or high > max(_SPREAD, 1 + chance):
+            causes.append(
+                "the columns of X are correlated (their correlation matrix has eigenvalues from "
+                f"{low**2:.2g} to {high**2:.2g})"
+            )
+    return causes
+
+
+def _moments(X: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the means, the centred sums of squares, and those of products of `chosen` columns."""
+    origin = _clipped(X[0])  # a large mean would otherwise cancel the variance's digits
+    total, squares, products = np.zeros(X.shape[1]), np.zeros(X.shape[1]), 0.0
+    for rows in checks.row_blocks(X):
+        block = _clipped(X[rows])
+        block -= origin
+        total += block.sum(axis=0)
+        squares += np.einsum("ij,ij->j", block, block)
+        part = block[:, chosen]
+        products += part.T @ part
+    shift = total / len(X)
+    squares = np.maximum(squares - total * shift, 0)
+    return origin + shift, squares, products - np.outer(total[chosen], shift[chosen])
+
+
+def _clipped(values: np.ndarray) -> np.ndarray:
+    values = values.astype(np.float64)
+    return np.clip(values, -_HUGE, _HUGE, out=values)
+
+
+def _far_from_one(variance: np.ndarray, freedom: int, surprise: float) -> np.ndarray:
+    """Compare variances with 1, by Chernoff's bound on a χ² variable."""
+    log = np.log(variance + 1e-300)
+    return (np.abs(log) > 2 * math.log(_SPREAD)) & (freedom * (variance - 1 - log) / 2 > surprise)
+
+
+def _label_causes(y: np.ndarray, link: links.Link) -> list[str]:
+    y = _clipped(y)
+    n, mean, spread = len(y), y.mean(), y.std()
+    size, link_mean = math.hypot(mean, spread), link.hermite_coefficients[0]
+    if size < _SMALL_LABELS and _surprise_at_size(size, n, link) > _SURPRISE:
+        return [f"y is far smaller than the link (its root mean square is {size:.3g}, against 1)"]
+    if n == 1:
+        return []  # noise of unknown size explains any one label
+    # A bound on Student's t. The floor of 1 covers a heavy tail that the sample has missed.
+    chance = math.sqrt(math.expm1(2 * _SURPRISE / (n - 1)))
+    if min(abs(mean), abs(mean - link_mean)) > max(_OFFSET, chance) * max(spread, 1):
+        wanted = f"0 or the link's {link_mean:.2g}" if link_mean else "0"
+        return [f"y has mean {mean:.3g}, which is not near {wanted}"]
+    return []
+
+
+def _surprise_at_size(size: float, n: int, link: links.Link) -> float:
+    """Bound −log P(the rms of n labels ≤ size) from below, whatever the noise.
+
+    A heavy-tailed link is tiny on most samples, so no fixed size would do. This is Chernoff's
+    bound, with E exp(−λy²) = √(u/λ) E exp(−uσ²) for a u ≤ λ that depends on the noise.
+    """
+    t = np.linspace(-6, 6, 4000)
+    weights = np.exp(-(t**2) / 2)
+    rates = np.geomspace(1e-2, 1e4, 40)
+    noiseless = np.exp(-np.outer(rates, link(t) ** 2)) @ weights / weights.sum()
+    any_noise = np.maximum.accumulate(np.sqrt(rates) * noiseless) / np.sqrt(rates)
+    return -n * float(np.min(rates * size**2 + np.log(any_noise)))
