@@ -19,6 +19,7 @@ FOLDERS = plan.folders  # where users' own modules lie
 
 wildcard_constraints:
     model=session.pattern("model"),  # tensor_pca, or single_index/link=hermite/noise=1
+    view=session.pattern("view"),  # empty, or such as rank=2/
     k=r"\d+",
     d=r"\d+",
     n=r"\d+(-\d+x\d+)?",  # a number, or a ladder such as 64-2048x6

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from langevin_averaging.config import options, schema
+from langevin_averaging.config import model_entries, options, schema
 from langevin_averaging.config.section import Checked
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.formula import FUNCTIONS
@@ -29,6 +29,7 @@ def texts():
         "config_functions": ", ".join(f"`{name}`" for name in FUNCTIONS),
         "config_top": table(_keys(schema.Config)),
         "config_experiment": table(_keys(schema.WithModelKeys)),
+        "config_file": table(_keys(model_entries.FileEntry)),
         "config_ladder": table(_keys(options.Ladder)),
         "config_overrides": table(_keys(options.Options)),
         "config_methods": "".join(methods) + "\n\n",
@@ -57,7 +58,7 @@ def _keys(section, inherited=None):
 def _default(field):
     if field.is_required():
         return "required"
-    if isinstance(field.default, list):
+    if field.default and isinstance(field.default, list):
         return (
             "all"
             if len(field.default) > 1

@@ -11,7 +11,7 @@ from pathlib import Path
 from . import __version__
 from .errors import ConfigError
 
-_PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "profiles", "workflow")
+_PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "examples", "profiles", "workflow")
 
 
 def project_folder() -> Path:
@@ -69,7 +69,7 @@ def _init(directory: Path, upgrade: bool) -> None:
             "Choose another folder, or add --upgrade."
         )
     for file in differing:
-        if file.parts[0] not in ("config.yaml", "configs"):
+        if file.parts[0] not in ("config.yaml", "configs", "examples"):
             names = (directory / f"{file}{'.old' * times}" for times in itertools.count(1))
             kept = (directory / file).rename(next(name for name in names if not name.exists()))
             print(f"{file} is replaced. Any edits of yours are in {kept}")

@@ -3,12 +3,13 @@
 import inspect
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from .checks import suggestion
+from .errors import ConfigError
 from .formula import Formula, format_number, round_digits
 
 Value = int | float | str
@@ -32,6 +33,10 @@ def match(word: Any, options: Collection[str]) -> str:
         if plain(word) == option.lower():
             return option
     raise ValueError(f"{word!r} is not known; {suggestion(str(word), options)}")
+
+
+def spell(value: Value) -> str:
+    return format_number(value) if isinstance(value, float) else str(value)
 
 
 def as_list(value: Any) -> list[Any]:
@@ -126,6 +131,28 @@ class Values:
             raise ValueError(f"{shown} is too small: the least above 0 is {_LEAST_REAL:g}")
 
 
+class TimeValues(Values):
+    """Values that may also be a formula in the time t. That stays text, with d and k filled in."""
+
+    def text(self, value: Any) -> str:
+        if re.search(r"(?<![A-Za-z_])T(?![A-Za-z_0-9])", str(value)):
+            raise ValueError(
+                f"{value!r} holds a capital T, and formulas ignore case: write the time as t, "
+                "and the run's length as a number"
+            )
+        if isinstance(value, str) and re.search(r"(?<![A-Za-z_])t(?![A-Za-z_0-9])", value):
+            return _formula(value, f"t{self.variables}").text
+        return super().text(value)
+
+    def resolve(self, text: str, **variables: int) -> Value:
+        if not re.search(r"\bt\b", text):
+            return super().resolve(text, **variables)
+        return re.sub(r"\b[dk]\b", lambda name: str(variables[name[0]]), text)
+
+    def description(self) -> str:
+        return f"{super().description()} or a formula in the time t"
+
+
 COUNT, COUNT_OR_AUTO = Values("whole"), Values("whole", ("auto",))
 POSITIVE, POSITIVE_OR_AUTO = Values("positive"), Values("positive", ("auto",))
 NON_NEGATIVE = Values("non-negative", most=1e15)  # a scale of the data, which get squared
@@ -144,3 +171,23 @@ class Key:
     description: str
     default: Any = REQUIRED
     always_named: bool = False
+
+
+def parse_words(
+    keys: Iterable[Key], words: Iterable[str], defaults: Mapping[str, Any]
+) -> dict[str, Value]:
+    """Return each key's value, from words of the form name=value or else from its default."""
+    given = dict(word.partition("=")[::2] for word in words)
+    for name in given.keys() - defaults.keys():
+        raise ConfigError(f"there is no option {name!r}; {suggestion(name, defaults)}")
+    options = {}
+    for key in keys:
+        if (text := given.get(key.name, defaults[key.name])) is REQUIRED:
+            raise ConfigError(f"{key.name}= is required")
+        if text is None:
+            continue
+        try:
+            options[key.name] = key.values.parse(text)
+        except ValueError as error:
+            raise ConfigError(f"{key.name}: {error}") from None
+    return options

@@ -71,7 +71,14 @@ class Method:
         return Cost(1e-3 + model.entries(n) * model.seconds_per_entry + 1e-10 * model.d**3)
 
     def needs_data(self, options: Options) -> bool:
-        return "problem" in inspect.signature(self.function).parameters
+        return self.takes("problem")
+
+    def needs_law(self, options: Options) -> bool:
+        """Tell whether it draws from the model, or relies on how the model draws."""
+        return self.takes("sampler")
+
+    def takes(self, argument: str) -> bool:
+        return argument in inspect.signature(self.function).parameters
 
     def settle(self, options: dict[str, Value]) -> dict[str, Value]:
         """Refuse options that clash, and drop any that has no effect beside the others."""
@@ -91,8 +98,12 @@ class Method:
         return partial(self.function, **given, **options)
 
     def models(self) -> list[str]:
-        """Return the names of the models that it applies to."""
-        return [name for name, kind in MODELS.items() if issubclass(kind.problem, self.problem)]
+        """Return the names of the built-in models that it applies to."""
+        return [
+            name
+            for name, kind in MODELS.items()
+            if kind.planted and issubclass(kind.problem, self.problem)
+        ]
 
     def default(self, key: Key) -> Any:
         """Return a key's default, or `REQUIRED`."""

@@ -17,6 +17,18 @@ def normalise(vectors: np.ndarray) -> np.ndarray:
     return vectors / lengths
 
 
+def orthonormal(rows: np.ndarray) -> np.ndarray:
+    """Return orthonormal rows (r, d) with the same span and signs, or NaN if there are none."""
+    with np.errstate(all="ignore"):
+        rows = near_one(rows)
+        if len(rows) == 1:
+            return rows / np.linalg.norm(rows[0])
+    if np.isfinite(rows).all() and np.linalg.matrix_rank(rows) == len(rows):
+        basis, triangle = np.linalg.qr(rows.T)
+        return (basis * np.sign(np.diag(triangle))).T
+    return np.full(rows.shape, np.nan)
+
+
 def project(theta: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Project `vectors` (..., d) on the tangent space at `theta` (..., d)."""
     return vectors - np.sum(theta * vectors, axis=-1, keepdims=True) * theta

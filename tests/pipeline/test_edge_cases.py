@@ -16,8 +16,7 @@ from langevin_averaging.errors import NoDirectionError
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.plots import labels, style
 from langevin_averaging.plots.captions import KINDS
-from langevin_averaging.stages.direct import _as_direction
-from langevin_averaging.store.cells import Call
+from langevin_averaging.stages.direct import as_direction
 
 # With this seed the first label is zero.
 CONFIG = """\
@@ -73,12 +72,12 @@ def test_a_zero_drift_gives_the_defaults_no_direction():
 @pytest.mark.parametrize("scale", [1, 1e160, 4e307, 1e-200, 2.0**-1074, np.float32(1e30)])
 def test_a_result_of_any_length_gives_its_direction(scale):
     result = np.array([3, 0, -4], np.int8) * scale
-    assert _as_direction(result, Call("own"), 3) == pytest.approx([0.6, 0, -0.8])
+    assert as_direction(result, "own", 3) == pytest.approx([0.6, 0, -0.8])
 
 
 @pytest.mark.parametrize("result", [[0, 0], [np.inf, 1], np.ma.array([1, 2], mask=[0, 1])])
 def test_a_zero_infinite_or_masked_result_gives_none(result):
-    assert np.isnan(_as_direction(result, Call("own"), 2)).any()
+    assert np.isnan(as_direction(result, "own", 2)).any()
 
 
 # Each estimator has an overlap of its own, by which it is found in a figure.
@@ -135,7 +134,7 @@ def drawn(kind, rows, monkeypatch):
     return {name for name, value in OVERLAPS.items() if round(value**power, 6) in sketch.values}
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "index"])
 def test_a_figure_shows_any_subset_of_estimators(kind, monkeypatch):
     # Each kind gets every estimator alone and all together. They take the other subsets in turn.
     singles, share = SUBSETS[: len(ESTIMATORS)], SUBSETS[list(KINDS).index(kind) :: len(KINDS)]

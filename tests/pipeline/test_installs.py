@@ -1,54 +1,17 @@
 """Installed outside the checkout, the package carries the workflow."""
 
-import shutil
-import site
-import subprocess
-import sys
-import venv
-
 import pytest
-from workflow_tools import ROOT, numbers, snakemake
+from workflow_tools import ROOT, install, numbers, run, snakemake
 
 from langevin_averaging.cli import main
 from langevin_averaging.store import storage
 
 CONFIG = "experiments: {mine: {model: tensor_pca, k: 3, d: 6, n: 10 * d^2, methods: limit}}"
-SHIPPED = ["src", "workflow", "profiles", "configs"]
-SHIPPED += ["Snakefile", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
-
-
-def run(*arguments, cwd=None):
-    done = subprocess.run(list(map(str, arguments)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_package_builds_figures(tmp_path, route):
-    source = tmp_path / "source"
-    source.mkdir()
-    for name in SHIPPED:
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
-    if route == "wheel":
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=source)
-        (requirement,) = tmp_path.glob("*.whl")
-    else:
-        run("git", "init", "-q", cwd=source)
-        run("git", "add", ".", cwd=source)
-        run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-qm.", cwd=source)
-        requirement = f"git+{source.as_uri()}"
-
-    # The new environment borrows this one's dependencies, but not its editable install.
-    venv.create(tmp_path / "environment")
-    programs = tmp_path / "environment/bin"
-    (packages,) = tmp_path.glob("environment/lib/python*/site-packages")
-    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
-    run(programs / "python", "-m", "pip", "install", *offline, requirement)
-    shutil.rmtree(source)
-    where = run(programs / "python", "-c", "import langevin_averaging as la; print(la.__file__)")
-    assert where.startswith(str(packages))
-
+    programs = install(tmp_path, route)
     work = tmp_path / "work"
     run(programs / "langevin-averaging", "init", work)
     (work / "mine.yaml").write_text(CONFIG)

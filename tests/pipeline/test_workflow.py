@@ -318,7 +318,9 @@ def shown_in_rates(axes, read):
 
 
 @pytest.mark.parametrize(
-    ("kind", "dimensions"), [*((kind, 1) for kind in FIGURES), ("grid", 3)], ids=str
+    ("kind", "dimensions"),
+    [*((kind, 1) for kind in FIGURES if kind != "index"), ("grid", 3)],
+    ids=str,
 )
 def test_a_figure_shows_the_numbers_in_its_tables(built, kind, dimensions):
     name, shown = {

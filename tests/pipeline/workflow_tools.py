@@ -2,8 +2,11 @@
 
 import os
 import re
+import shutil
+import site
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +15,8 @@ from langevin_averaging.pipeline.jobs import Jobs
 
 ROOT = Path(__file__).resolve().parents[2]
 TABLES_ONLY = ("--", "results/metrics.parquet")  # figures take longer than small runs
+SHIPPED = ["src", "workflow", "profiles", "configs", "examples"]
+SHIPPED += ["Snakefile", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
 
 
 def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):
@@ -72,3 +77,39 @@ def preview(folder, *configs, environment=None):
     script = f"from langevin_averaging.cli import main; raise SystemExit(main({arguments!r}))"
     environment = os.environ | (environment or {})
     return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+
+
+def run(*arguments, cwd=None):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    words = list(map(str, arguments))
+    done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, (done.stdout + done.stderr)[-6000:]
+    return done.stdout
+
+
+def install(folder, route="wheel"):
+    """Install the package in a new environment, and return the folder of its programs."""
+    source = folder / "source"
+    source.mkdir()
+    for name in SHIPPED:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
+    if route == "wheel":
+        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=source)
+        (requirement,) = folder.glob("*.whl")
+    else:
+        run("git", "init", "-q", cwd=source)
+        run("git", "add", ".", cwd=source)
+        run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-qm.", cwd=source)
+        requirement = f"git+{source.as_uri()}"
+
+    # The new environment borrows this one's dependencies, but not its editable install.
+    venv.create(folder / "environment")
+    programs = folder / "environment/bin"
+    (packages,) = folder.glob("environment/lib/python*/site-packages")
+    (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
+    run(programs / "python", "-m", "pip", "install", *offline, requirement)
+    shutil.rmtree(source)
+    where = run(programs / "python", "-c", "import langevin_averaging as la; print(la.__file__)")
+    assert where.startswith(str(packages))
+    return programs

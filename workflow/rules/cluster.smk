@@ -7,6 +7,7 @@ localrules:
     metrics,
     tables,
     thresholds,
+    coefficients,
     combine,
     claims,
     summary,

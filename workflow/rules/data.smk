@@ -17,7 +17,7 @@ rule data:
     shell:
         "{STAGE} data --model {params.model:q} --k {wildcards.k} --d {wildcards.d}"
         " --n {wildcards.n} --seed {wildcards.seed} --store {params.store}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule truth:
@@ -38,3 +38,25 @@ rule truth:
     shell:
         "{STAGE} truth --d {wildcards.d} --seeds {params.seeds}"
         " --output {output:q} --log {log:q} --code {params.code}"
+
+
+rule own_truth:
+    """Write the truth of a user's model, or a data file's held-out rows, for the metrics alone."""
+    input:
+        stale=job("own_truth").if_stale,
+    output:
+        "results/data/truth/{model}/k={k}/d={d}/n={n}/seed={seeds}.npz",
+    log:
+        "results/logs/data/truth/{model}/k={k}/d={d}/n={n}/seed={seeds}.log",
+    priority: job("own_truth").priority
+    resources:
+        mem_mb=job("own_truth").mem_mb,
+        runtime=job("own_truth").runtime,
+    params:
+        model=job("own_truth").argument("model"),
+        seeds=job("own_truth").argument("seeds"),
+        code=job("own_truth").code,
+    shell:
+        "{STAGE} own_truth --model {params.model:q} --k {wildcards.k} --d {wildcards.d}"
+        " --n {wildcards.n} --seeds {params.seeds}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"

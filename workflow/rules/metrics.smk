@@ -8,31 +8,34 @@ rule estimate:
         runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
         stale=job("estimate").if_stale,
     output:
-        "results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
+        "results/estimates/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
     log:
-        "results/logs/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
+        "results/logs/estimates/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
     priority: job("estimate").priority
     resources:
         mem_mb=job("estimate").mem_mb,
         runtime=job("estimate").runtime,
     params:
+        rank=job("estimate").argument("rank"),
+        estimators=job("estimate").argument("estimators"),  # a user's own
         code=job("estimate").code,
     shell:
         r"{STAGE} estimate --runs @<(printf '%s\n' {input.runs:q})"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --rank {params.rank} --estimators {params.estimators:q}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule metrics:
     """Compare a cell's estimates with θ*."""
     input:
-        estimates="results/estimates/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
+        estimates="results/estimates/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz",
         runs=session.each_seed("results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz"),
-        truth="results/data/truth/d={d}/seed={seeds}.npz",
+        truth=job("metrics").argument("truth"),  # the output of `truth` or of `own_truth`
         stale=job("metrics").if_stale,
     output:
-        "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet",
+        "results/metrics/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet",
     log:
-        "results/logs/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
+        "results/logs/metrics/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
     priority: job("metrics").priority
     resources:
         mem_mb=job("metrics").mem_mb,

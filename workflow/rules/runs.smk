@@ -12,11 +12,12 @@ rule langevin:
         mem_mb=job("langevin").mem_mb,
         runtime=job("langevin").runtime,
     params:
+        eps=job("langevin").argument("eps"),  # {eps}, or the formula that it abbreviates
         code=job("langevin").code,
     shell:
         "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
-        " --method langevin eps={wildcards.eps:q} T={wildcards.T:q} {wildcards.options:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --method langevin eps={params.eps:q} T={wildcards.T:q} {wildcards.options:q}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule sgd:
@@ -37,7 +38,7 @@ rule sgd:
     shell:
         "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
         " --method sgd lr={wildcards.lr:q} steps={wildcards.steps} {wildcards.options:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule dynamics:
@@ -60,7 +61,7 @@ rule dynamics:
     shell:
         "{STAGE} dynamics --data {input.data:q} --save-seconds {SAVE_SECONDS}"
         " --method {wildcards.run:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"
 
 
 rule direct:
@@ -81,5 +82,5 @@ rule direct:
         code=job("direct").code,
     shell:
         "{STAGE} direct --data {input.data:q} --save-seconds {SAVE_SECONDS}"
-        " --calls {params.calls:q} --folders {FOLDERS:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        " --calls {params.calls:q}"
+        " --folders {FOLDERS:q} --output {output:q} --log {log:q} --code {params.code}"

@@ -2,7 +2,7 @@ rule tables:
     """Gather an experiment's cells, under the names that its part of the config gives them."""
     input:
         metrics=session.each_cell(
-            "results/metrics/{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet"
+            "results/metrics/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet"
         ),
         stale=job("tables").if_stale,
     output:
@@ -16,11 +16,13 @@ rule tables:
         runtime=job("tables").runtime,
     params:
         grid=job("tables").argument("grid"),
+        curves=job("tables").argument("curves"),
         code=job("tables").code,
     shell:
         "{STAGE} tables --name {wildcards.experiment:q}"
         r" --metrics @<(printf '%s\n' {input.metrics:q})"
         r" --experiment @<(printf '%s\n' {params.grid:q})"
+        r" --curves @<(printf '%s\n' {params.curves:q})"
         " --output {output:q} --log {log:q} --code {params.code}"
 
 
@@ -42,6 +44,33 @@ rule thresholds:
         code=job("thresholds").code,
     shell:
         "{STAGE} thresholds --name {wildcards.experiment:q} --metrics {input.metrics:q}"
+        " --output {output:q} --log {log:q} --code {params.code}"
+
+
+rule coefficients:
+    """For a data file, name each estimate's coefficients, and pair its index with the labels."""
+    input:
+        estimates=session.each_cell(
+            "results/estimates/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.npz"
+        ),
+        truths=job("coefficients").argument("truths"),
+        stale=job("coefficients").if_stale,
+    output:
+        coefficients="results/tables/{experiment}/coefficients.parquet",
+        points="results/tables/{experiment}/index.parquet",
+    log:
+        "results/logs/tables/{experiment}/coefficients.log",
+    priority: job("coefficients").priority
+    resources:
+        mem_mb=job("coefficients").mem_mb,
+        runtime=job("coefficients").runtime,
+    params:
+        curves=job("coefficients").argument("curves"),
+        code=job("coefficients").code,
+    shell:
+        "{STAGE} coefficients --name {wildcards.experiment:q}"
+        " --estimates {input.estimates:q} --truths {input.truths:q}"
+        r" --curves @<(printf '%s\n' {params.curves:q})"
         " --output {output:q} --log {log:q} --code {params.code}"
 
 

@@ -4,36 +4,48 @@ import math
 
 import numpy as np
 
+from .. import sphere
 from ..dynamics.run import Run
 from ..theory import equator, parity
 
 
 def overlap(direction: np.ndarray, theta_star: np.ndarray, k: int) -> float:
-    """Return θ̂·θ*: signed for odd k, and absolute for even k, where the sign is unknowable."""
-    return parity.credited(float(direction @ theta_star), k)
+    """Return θ̂·θ*: signed for odd k, and absolute for even k, where the sign is unknowable.
+
+    If either is a subspace (rank, d), return the rms of the cosines of the principal angles.
+    """
+    if direction.size == theta_star.size == direction.shape[-1]:
+        return parity.credited(float(direction.ravel() @ theta_star.ravel()), k)
+    return sphere.subspace_overlap(np.atleast_2d(direction), np.atleast_2d(theta_star))
 
 
 def iterate_rms(second_moment: np.ndarray, direction: np.ndarray) -> float:
-    """Return the root mean square of the iterate's overlap with a unit vector."""
-    return math.sqrt(max(direction @ second_moment @ direction, 0.0))
+    """Return the root mean square of the iterate's overlap with a unit vector, or several rows."""
+    squares = [row @ second_moment @ row for row in np.atleast_2d(direction)]
+    return math.sqrt(max(float(np.mean(squares)), 0.0))
 
 
-def status(run: Run, theta_star: np.ndarray) -> str:
-    """Return 'diverged', 'stuck', 'left_equator' or 'ok'.
+def status(run: Run, theta_star: np.ndarray | None) -> str:
+    """Return 'diverged', 'stuck', 'left_equator' or 'ok'. Without θ* there is no equator to leave.
 
     A run is stuck when all chains together, or any one, stay nearer to a single sample than
     the equator allows, and nearer to it than to θ*.
     """
     if run.diverged:
         return "diverged"
-    band = equator.band(run.parameters["method"]) / math.sqrt(len(theta_star))
-    rms = iterate_rms(run.second_moment, theta_star)
+    truth = np.zeros((1, len(run.mean))) if theta_star is None else np.atleast_2d(theta_star)
+    band = equator.band(run.parameters.get("method", "")) / math.sqrt(len(run.mean))
+    rms = iterate_rms(run.second_moment, truth)
     samples = run.diagnostics.get("nearest_samples")
     if samples is not None and np.isfinite(samples).all():
         chain_means = run.diagnostics["chain_means"]
-        along = np.abs(chain_means @ samples[1])
+        towards = np.linalg.norm(chain_means @ truth.T, axis=1)
         least = max(equator.STUCK_CHAIN, band)
-        one_chain = along > np.maximum(np.abs(chain_means @ theta_star), least)
-        if iterate_rms(run.second_moment, samples[0]) > max(band, rms) or one_chain.any():
+        one_chain = np.abs(chain_means @ samples[1]) > np.maximum(towards, least)
+        # Without θ*, a sample may merely lie along the signal: only one chain's sticking shows.
+        pooled = theta_star is not None and iterate_rms(run.second_moment, samples[0]) > max(
+            band, rms
+        )
+        if pooled or one_chain.any():
             return "stuck"
     return "left_equator" if rms > band else "ok"

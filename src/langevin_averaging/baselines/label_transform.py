@@ -77,6 +77,9 @@ class LabelTransform(Method):
     summary = "the partial trace on transformed labels"
     problem = SingleIndex
 
+    def needs_law(self, options: Options) -> bool:
+        return True
+
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
         return super().bind(supply, {"noise": supply.model.options["noise"]})
 

@@ -15,7 +15,10 @@ from ..links.link import MAX_DEGREE
 from ..method import METHODS
 from ..models.model import Model
 from ..store.cells import OWN, Call, Cell
+from . import fit, plugins
+from .model_entries import Variant, variants
 from .options import DIMENSION, OWN_VALUES, SIZE, Ladder, Options, OwnOptions
+from .options import ESTIMATORS as CHOSEN
 from .schema import Experiment, within
 
 _MOST_RUNGS = 1000
@@ -41,8 +44,8 @@ def count_runs(experiment: Experiment) -> int:
             sizes = entry.n or experiment.n
             lists = [
                 list(_cases(experiment, entry)),
-                entry.d or experiment.d,
-                [sizes] if isinstance(sizes, Ladder) else sizes,
+                entry.d or experiment.d or ["from a file"],
+                [sizes] if isinstance(sizes, Ladder) else sizes or ["from a file"],
                 entry.seeds or experiment.seeds,
                 *_choices(name, entry).values(),
             ]
@@ -62,12 +65,15 @@ def expand(experiment: Experiment) -> list[Curve]:
     for name, entries in experiment.methods.items():
         for entry in entries:
             seeds = tuple(entry.seeds or experiment.seeds)
-            chosen = tuple(getattr(entry, "estimators", None) or ()) or None
             with within(f"methods.{name}"):
+                chosen = _estimators(entry)
                 if not list(_cases(experiment, entry)):
                     raise KeyedError("k", "none of these orders is in the experiment")
             for model, n_formula, model_setting in _data_sets(experiment, name, entry):
-                for call, setting in _calls(name, entry, model):
+                fit.check_model(model, experiment.rank)
+                for call, setting in _calls(name, entry, model, experiment.rank):
+                    with within(f"methods.{name}"):
+                        fit.check_call(call, model, experiment.rank, chosen or ())
                     labels = (name, ", ".join(setting + model_setting) or "default", n_formula)
                     # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
                     # but formulas that meet at one d are still two curves.
@@ -79,22 +85,21 @@ def expand(experiment: Experiment) -> list[Curve]:
     for (model, call, seeds, *_), described in found.items():
         together = shared.get((model, seeds), set())
         calls = tuple(sorted(together, key=repr)) if call in together else (call,)
-        curves.append(Curve(Cell(model, calls, seeds), call, *described))
+        own = tuple(name for name in described[-1] or () if name not in ESTIMATORS)
+        curves.append(Curve(Cell(model, calls, seeds, experiment.rank, own), call, *described))
     return curves
 
 
-def _cases(
-    experiment: Experiment, entry: Options
-) -> Iterator[tuple[type[Model], dict[str, str], int]]:
-    """Return each model, the texts of its own keys, and k. Those of one panel come together."""
+def _cases(experiment: Experiment, entry: Options) -> Iterator[tuple[Variant, int]]:
+    """Return each variant of each model, with k. Those of one panel come together."""
     panels = defaultdict(list)
-    for kind, texts in experiment.variants():
-        fixed = kind.fixed_order(texts)
+    for variant in variants(experiment):
+        fixed = variant.kind.fixed_order(variant.named)
         for k in [fixed] if fixed else [int(float(k)) for k in experiment.k or []]:
             if k > MAX_DEGREE:
                 raise KeyedError("k", f"{k} is above the greatest, {MAX_DEGREE}")
             if entry.k is None or str(k) in entry.k:
-                panels[kind, k, *map(texts.get, CASE)].append((kind, texts, k))
+                panels[variant.kind, k, *map(variant.named.get, CASE)].append((variant, k))
     return chain.from_iterable(panels.values())
 
 
@@ -102,26 +107,37 @@ def _data_sets(
     experiment: Experiment, name: str, entry: Options
 ) -> Iterator[tuple[Model, str, list[str]]]:
     """Yield each data set, its formula for n, and what tells its curve from the others."""
+    for variant, k in _cases(experiment, entry):
+        with within("model"):
+            fixed = variant.kind.fixed_sizes(variant.given)
+        for sizes, formula in (
+            [(fixed, str(fixed["high"]))] if fixed else _sizes(experiment, name, entry, k)
+        ):
+            options = {}
+            for key, text in variant.texts.items():
+                with within(key.name if key in variant.kind.keys else f"model.{key.name}"):
+                    options[key.name] = key.values.resolve(text, d=sizes["d"], k=k)
+            with within("model"):
+                model = variant.kind.build(options, k=k, **sizes, **variant.given).examined()
+            yield model, formula, variant.setting
 
+
+def _sizes(
+    experiment: Experiment, name: str, entry: Options, k: int
+) -> Iterator[tuple[dict[str, int], str]]:
     def place(size: str) -> str:
         return f"methods.{name}.{size}" if getattr(entry, size) else size
 
     sizes, least = entry.n or experiment.n, METHODS[name].least_samples if name in METHODS else 1
-    for (kind, texts, k), d_text in product(_cases(experiment, entry), entry.d or experiment.d):
+    for d_text in entry.d or experiment.d:
         with within(place("d")):
             d = int(DIMENSION.resolve(d_text, k=k))
-        options: dict[str, Any] = {}
-        for key in kind.keys:
-            with within(key.name):
-                options[key.name] = key.values.resolve(texts[key.name], d=d, k=k)
-        varied = [key for key in texts if len(getattr(experiment, key)) > 1 and key not in CASE]
         for size in [sizes] if isinstance(sizes, Ladder) else sizes:
             with within(place("n")):
                 (low, high, points), formula = _resolve_size(size, d, k)
                 if low < least:
                     raise ValueError(f"{name} needs at least {least} samples")
-            model = kind(k=k, d=d, low=low, high=high, points=points, **options)
-            yield model, formula, [f"{key}={texts[key]}" for key in varied]
+            yield {"d": d, "low": low, "high": high, "points": points}, formula
 
 
 def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, int], str]:
@@ -141,30 +157,40 @@ def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, i
     return (low, high, size.points), f"{size.low} to {size.high}"
 
 
+def _estimators(entry: Options) -> tuple[str, ...] | None:
+    listed = getattr(entry, "estimators", None)
+    if listed and isinstance(entry, OwnOptions):
+        with within("estimators"):
+            listed = None if _is_argument(entry, "estimators") else CHOSEN.values.texts(listed)
+    return tuple(listed) if listed else None
+
+
+def _is_argument(entry: OwnOptions, key: str) -> bool:
+    """Tell whether a key goes to a user's function. `estimators` does only if it asks for it."""
+    return key != "estimators" or plugins.OwnMethod(entry.function).takes(key)
+
+
 def _choices(name: str, entry: Options) -> dict[Key, list[str]]:
     """Return each of a method's own keys, with the texts that an entry lists for it."""
     if isinstance(entry, OwnOptions):
-        keys = {key: Key(key, OWN_VALUES, "", always_named=True) for key in entry.parameters()}
-        return {keys[key]: texts for key, texts in entry.parameters().items()}
+        with within(f"methods.{name}.function"):
+            given = {k: v for k, v in entry.parameters().items() if _is_argument(entry, k)}
+        return {Key(key, OWN_VALUES, "", always_named=True): given[key] for key in given}
     return {key: getattr(entry, key.name) for key in METHODS[name].keys}
 
 
-def _calls(name: str, entry: Options, model: Model) -> Iterator[tuple[Call, list[str]]]:
-    choices = _choices(name, entry)
+def _calls(name: str, entry: Options, model: Model, rank: int) -> Iterator[tuple[Call, list[str]]]:
+    choices, function = _choices(name, entry), getattr(entry, "function", None)
+    method = plugins.OwnMethod(function) if function else METHODS[name]
     for texts in product(*choices.values()):
         options, setting = {}, []
         for key, text in zip(choices, texts, strict=True):
             with within(f"methods.{name}.{key.name}"):
                 options[key.name] = key.values.resolve(text, d=model.d, k=model.k)
-            if key.always_named or text != str(METHODS[name].default(key)):
+            if key.always_named or text != str(method.default(key)):
                 setting.append(f"{key.name}={text}")
-        if isinstance(entry, OwnOptions):
-            yield Call(OWN, tuple(options.items()), entry.function), setting
-            continue
         with within(f"methods.{name}"):
-            call = Call(name, tuple(METHODS[name].settle(options).items()))
-            for chosen in getattr(entry, "estimators", None) or ():
-                if ESTIMATORS[chosen].needs_held_out and not model.held_out_size(model.low):
-                    cause = f"{chosen} needs held-out data, and {model.name} has none"
-                    raise KeyedError("estimators", cause)
-        yield call, setting
+            if rank > 1 and method.takes("rank"):
+                options.setdefault("rank", rank)
+            settled = tuple(method.settle(options).items())
+        yield Call(OWN if function else name, settled, function), setting

@@ -4,8 +4,9 @@ import keyword
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -72,14 +73,34 @@ class Options(Section):
     seeds: Seeds | None = Field(None, description="the seeds")
 
 
+class _Estimators(Values):
+    def text(self, value: Any) -> str:
+        return (
+            _function_name(value)
+            if isinstance(value, str) and ":" in value
+            else super().text(value)
+        )
+
+    def description(self) -> str:
+        return f"{super().description()} or your own `module:function`"
+
+
+ESTIMATORS = Key(
+    "estimators",
+    _Estimators("word", tuple(estimators.ESTIMATORS)),
+    "those to tabulate and draw; by default the tables hold all of the package's",
+)
+
+
 @cache
 def options_of(name: str) -> type[Options]:
     """Return the schema of a built-in method's entry, from its description."""
     method = METHODS[name]
     fields: dict[str, Any] = {key.name: field_of(key, method.default(key)) for key in method.keys}
     if isinstance(method, Dynamics):
-        names = Values("word", estimators.applicable(method.has_drift))
-        key = Key("estimators", names, "those to tabulate and draw; by default the tables hold all")
+        key = replace(
+            ESTIMATORS, values=_Estimators("word", estimators.applicable(method.has_drift))
+        )
         fields[key.name] = field_of(key, None)
     return create_model(name, __base__=Options, **fields)
 
@@ -90,8 +111,8 @@ def _function_name(text: str) -> str:
     return text.strip()
 
 
-class OwnOptions(Options):
-    """A user's method. Other keys are passed to it: numbers and formulas, or else as text."""
+class UsersFunction(Section):
+    """A user's function. Other keys are passed to it: numbers and formulas, or else as text."""
 
     model_config = ConfigDict(extra="allow")
     function: Annotated[str, AfterValidator(_function_name)] = Field(
@@ -99,7 +120,7 @@ class OwnOptions(Options):
     )
 
     @model_validator(mode="after")
-    def _check_parameters(self) -> "OwnOptions":
+    def _check_parameters(self) -> Self:
         self.parameters()
         return self
 
@@ -113,6 +134,12 @@ class OwnOptions(Options):
             except ValueError as error:
                 raise KeyedError(name, str(error)) from None
         return result
+
+
+class OwnOptions(UsersFunction, Options):
+    """A user's method."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 class _OwnValues(Values):

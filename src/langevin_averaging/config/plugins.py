@@ -9,13 +9,24 @@ from pathlib import Path
 from typing import Any
 
 from ..checks import suggestion
+from ..errors import ConfigError
 from ..method import METHODS, Method, Options, Supply
 from ..store.cells import Call
+
+_folders: list[Path] = []
 
 
 def search_in(folders: Iterable[Path]) -> None:
     """Let users' modules be imported from these folders, after all installed ones."""
-    sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
+    _folders[:] = folders
+    sys.path += [str(folder) for folder in _folders if str(folder) not in sys.path]
+
+
+def find_file(name: str) -> Path:
+    for folder in [*_folders, Path.cwd()]:
+        if (path := folder / Path(name).expanduser()).is_file():
+            return path
+    raise ConfigError(f"there is no file {name!r} beside the config or in the working folder")
 
 
 def load(name: str) -> Callable[..., Any]:
@@ -52,6 +63,12 @@ class OwnMethod(Method):
     def needs_data(self, options: Options) -> bool:
         return True
 
+    def needs_law(self, options: Options) -> bool:
+        return False
+
+    def takes(self, argument: str) -> bool:
+        return argument in inspect.signature(load(self.name)).parameters
+
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
         function = load(self.name)
         return partial(function, supply.problems(supply.n), **self._seed(supply.seed), **options)
@@ -65,8 +82,20 @@ class OwnMethod(Method):
             raise ValueError(f"{self.name}{signature} cannot be called: {error}") from None
 
     def _seed(self, seed: int) -> dict[str, int]:
-        return {"seed": seed} if "seed" in inspect.signature(load(self.name)).parameters else {}
+        return {"seed": seed} if self.takes("seed") else {}
 
 
 def method_of(call: Call) -> Method:
     return OwnMethod(call.function) if call.function else METHODS[call.method]
+
+
+def estimator(name: str, k: int, rank: int) -> Callable[[Any], Any]:
+    """Return a user's estimator as a function of a run. It gets k and rank if it takes them."""
+    function = load(name)
+    signature = inspect.signature(function)
+    given = {key: value for key, value in (("k", k), ("rank", rank)) if key in signature.parameters}
+    try:
+        signature.bind("run", **given)
+    except TypeError as error:
+        raise ValueError(f"{name}{signature} cannot be called with a run: {error}") from None
+    return partial(function, **given)

@@ -17,6 +17,31 @@ from ..errors import ConfigError
 _MOST_VALUES = 10**6  # aliases can make a short file expand without end
 
 
+class _Scalar(str):
+    """Text that remembers how YAML would type it."""
+
+    tag: str
+
+
+def typed(value: Any) -> Any:
+    """Return a part of a config as an ordinary YAML reader would."""
+    if isinstance(value, Mapping):
+        return {str(key): typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(typed, value))
+    if isinstance(value, _Scalar):
+        return (
+            yaml.safe_load(value) if value.tag.endswith((":int", ":float", ":bool")) else str(value)
+        )
+    return value
+
+
+def _scalar(text: str, tag: str = ":float") -> _Scalar:
+    scalar = _Scalar(text)
+    scalar.tag = tag
+    return scalar
+
+
 def read(path: Path) -> dict[str, Any]:
     """Return the nested dicts, lists, strings and Nones of a YAML or JSON file."""
     try:
@@ -50,7 +75,7 @@ def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_unique, parse_int=str, parse_float=str)
+        return json.loads(text, object_pairs_hook=_unique, parse_int=_scalar, parse_float=_scalar)
     except json.JSONDecodeError:
         node = yaml.compose(text, Loader=yaml.SafeLoader)
         return None if node is None else _convert(node, "", iter(range(_MOST_VALUES)))
@@ -71,7 +96,7 @@ def _convert(node: yaml.Node, where: str, budget: Any) -> Any:
     if next(budget, None) is None:
         raise ConfigError(f"the config expands to more than {_MOST_VALUES:,} values")
     if isinstance(node, yaml.ScalarNode):
-        return None if node.tag.endswith(":null") else node.value
+        return None if node.tag.endswith(":null") else _scalar(node.value, node.tag)
     if isinstance(node, yaml.SequenceNode):
         return [_convert(item, where, budget) for item in node.value]
     inherited: dict[str, Any] = {}

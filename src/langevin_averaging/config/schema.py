@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,9 +13,9 @@ from ..claims import STUDIES
 from ..errors import ConfigError, KeyedError
 from ..keys import Values, as_list, match, plain
 from ..method import METHODS
-from ..models.model import MODELS, Model
+from ..models.model import MODELS
 from ..plots.captions import KINDS
-from . import reading
+from . import model_entries, reading
 from .options import DIMENSION, ORDER, Options, OwnOptions, Seeds, Sizes, options_of
 from .section import Checked, Section, field_of, number, safe_name
 
@@ -84,16 +83,21 @@ def _caption(value: Any) -> str:
 class Experiment(Section):
     """A grid of runs, with its tables and its figure. Lists multiply into the grid."""
 
-    model: Annotated[list[str], Checked(Values("word", tuple(MODELS)))] = Field(
-        description="the planted model"
+    model: Annotated[list[Any], BeforeValidator(model_entries.entries)] = Field(
+        description=f"{model_entries.BUILT_IN.description()}, or your own `function` or `file`"
     )
     k: Annotated[list[str] | None, Checked(ORDER)] = Field(
         None, description="the tensor's order, or that of the Hermite link"
     )
     d: Annotated[list[str], Checked(DIMENSION)] = Field(
-        description="the dimension; a formula may use k"
+        [], description="the dimension; a formula may use k. Required, unless a file gives it"
     )
-    n: Sizes = Field(description="the sample size, rounded to a whole number, or a ladder")
+    n: Sizes = Field(
+        [], description="the sample size, rounded to a whole number, or a ladder. Required as d is"
+    )
+    rank: Annotated[int, number("whole")] = Field(
+        1, description="the dimension of the subspace to estimate and score"
+    )
     seeds: Seeds = Field([0], description="a count (3 means seeds 0, 1 and 2), or a list of seeds")
     methods: Annotated[dict[str, list[Any]], BeforeValidator(_methods)] = Field(
         description="method names, each with its keys, or with a list of such entries"
@@ -101,37 +105,40 @@ class Experiment(Section):
     figure: Annotated[str | None, BeforeValidator(lambda word: match(word, FIGURES))] = Field(
         None,
         description=f"{', '.join(f'`{kind}`' for kind in FIGURES)}. By default `scaling` for a "
-        "ladder, `trajectories` for SGD at one d, and `grid` otherwise",
+        "ladder, `trajectories` for SGD at one d, `index` for a file, and `grid` otherwise",
     )
     caption: Annotated[str, BeforeValidator(_caption)] = Field(
         "", description="plain text for the report"
     )
 
-    def variants(self) -> Iterator[tuple[type[Model], dict[str, str]]]:
-        """Yield each model, with each choice of texts for its own keys."""
-        for kind in (MODELS[name] for name in self.model):
-            names = [key.name for key in kind.keys]
-            for texts in product(*(getattr(self, name) for name in names)):
-                yield kind, dict(zip(names, texts, strict=True))
+    def has_file(self) -> bool:
+        return any(isinstance(entry, model_entries.FileEntry) for entry in self.model)
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
-        taken = {key.name for name in self.model for key in MODELS[name].keys}
+        kinds = list(map(model_entries.kind_of, self.model))
+        taken = {key.name for kind in kinds for key in kind.keys}
         for key in sorted(self.model_fields_set - taken - Experiment.model_fields.keys()):
-            raise KeyedError(key, f"{' or '.join(self.model)} takes no {key}")
-        fixed = [(kind, texts, kind.fixed_order(texts)) for kind, texts in self.variants()]
-        if free := [kind.name for kind, _, order in fixed if order is None]:
+            hint = "; keys for a function go beside it" * (kinds[0].name == "function")
+            raise KeyedError(
+                key, f"{' or '.join(kind.name for kind in kinds)} takes no {key}{hint}"
+            )
+        files_only = all(kind.name == "file" for kind in kinds)
+        entries = [entry for listed in self.methods.values() for entry in listed]
+        for key in ("d", "n"):
+            if files_only and any(getattr(each, key) for each in (self, *entries)):
+                raise KeyedError(key, "the file gives it; leave it out")
+            if not files_only and not getattr(self, key):
+                raise KeyedError(key, "this key is required")
+        fixed = [(each, each.kind.fixed_order(each.named)) for each in model_entries.variants(self)]
+        if free := [variant.kind.name for variant, order in fixed if order is None]:
             if self.k is None:
                 raise KeyedError("k", f"this key is required: nothing here fixes it for {free[0]}")
         elif self.k is not None:
-            for _, texts, order in fixed:
+            for variant, order in fixed:
                 if self.k != [str(order)]:
-                    given = ", ".join(f"{name}: {text}" for name, text in texts.items())
+                    given = ", ".join(f"{name}: {text}" for name, text in variant.named.items())
                     raise KeyedError("k", f"the model ({given}) fixes k = {order}; leave k out")
-        for name in self.methods.keys() & METHODS.keys():
-            for model in set(self.model) - set(models := METHODS[name].models()):
-                cause = f"applies to {' and '.join(models)} only, not to {model}"
-                raise KeyedError(f"methods.{name}", cause)
         return self
 
 
@@ -139,6 +146,7 @@ class Experiment(Section):
 _MODEL_KEYS: dict[str, Any] = {
     key.name: field_of(replace(key, description=f"{key.description}. For `{name}`"), key.default)
     for name, kind in MODELS.items()
+    if kind.planted
     for key in kind.keys
 }
 WithModelKeys = create_model("Experiment", __base__=Experiment, **_MODEL_KEYS)

@@ -89,4 +89,6 @@ def _as_plain(value: Any) -> Any:
         return value.canonical()
     if isinstance(value, Mapping):
         return {key: _as_plain(item) for key, item in value.items()}
-    return [_as_plain(item) for item in value] if isinstance(value, list | range) else value
+    if isinstance(value, list | range):
+        return [_as_plain(item) for item in value]
+    return str(value) if isinstance(value, str) else value

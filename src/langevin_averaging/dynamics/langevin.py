@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike
 from .. import checks, sphere
 from ..cost import FLOPS, NORMAL, Cost
 from ..errors import KeyedError
-from ..keys import COUNT, NON_NEGATIVE_OR_AUTO, POSITIVE, POSITIVE_OR_AUTO, Key, Value
-from ..method import Dynamics, Options
+from ..formula import Formula
+from ..keys import COUNT, NON_NEGATIVE, POSITIVE, POSITIVE_OR_AUTO, Key, TimeValues, Value
+from ..method import Dynamics, Options, Supply
 from ..models.model import Model
 from ..models.problem import Drift, Problem, dimension, order, plain_drift
 from ..streams import stream
@@ -276,29 +278,46 @@ class Langevin(Dynamics):
     function = staticmethod(langevin)
     summary = label = "Algorithm 1"
     keys = (
-        Key("eps", NON_NEGATIVE_OR_AUTO, "the drift's strength ε; `auto` keeps to the equator"),
+        Key(
+            "eps",
+            TimeValues("non-negative", ("auto",)),
+            "the drift's strength ε; `auto` keeps to the equator",
+        ),
         Key("T", POSITIVE_OR_AUTO, "the time for each chain; `auto` follows `tolerance`"),
         Key("chains", COUNT, "independent chains, pooled in the averages"),
         Key("dt", POSITIVE_OR_AUTO, "the step; `auto` shrinks until it suits the drift"),
         Key(
             "tolerance", POSITIVE, "the squared angle to the T → ∞ estimate that `T: auto` aims for"
         ),
+        Key("burn_in", NON_NEGATIVE, "the time, within T, before the averages start", default=0),
     )
     wildcards = ("eps", "T")
     compiled = has_drift = True
 
     def settle(self, options: dict[str, Value]) -> dict[str, Value]:
-        if options["T"] != "auto":
-            return {name: value for name, value in options.items() if name != "tolerance"}
-        if options["eps"] == 0:
-            raise KeyedError("T", "this key is required where eps is 0")
-        return options
+        eps, T = options["eps"], options["T"]
+        if isinstance(T, str):
+            if eps == 0 or _schedule(eps):
+                raise KeyedError("T", "this key is required where eps is 0 or a schedule")
+        elif float(options["burn_in"]) >= T:
+            raise KeyedError("burn_in", f"it must be less than T = {T:g}, which includes it")
+        elif schedule := _schedule(eps):
+            values = schedule(np.linspace(0, T, 2001)[1::2])
+            if not np.all(np.isfinite(values) & (values >= 0)):
+                raise KeyedError("eps", f"{eps} is negative or not finite at some t up to {T:g}")
+        unused = {"tolerance": T != "auto", "burn_in": options["burn_in"] == 0}
+        return {name: value for name, value in options.items() if not unused.get(name)}
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        return super().bind(supply, {**options, "eps": _schedule(options["eps"]) or options["eps"]})
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")
+        if schedule := _schedule(eps):
+            eps = float(schedule(np.linspace(0, T or 0, 201)[1::2]).max())
         chains = options.get("chains", defaults.CHAINS)
         tolerance = options.get("tolerance", defaults.TOLERANCE)
         longest = dt or defaults.geometric_step(d)
@@ -313,3 +332,11 @@ class Langevin(Dynamics):
             drifts.seconds + evaluations * (6 * d**2 / FLOPS + d * NORMAL),
             drifts.memory + 120 * chains * d + 48 * defaults.probe_size(d, model.k) * d,
         )
+
+
+def _schedule(eps: Any) -> Callable[[Any], Any] | None:
+    """Return a config's eps as a function of time, if it is a formula."""
+    if not isinstance(eps, str) or eps == "auto":
+        return None
+    formula = Formula(eps, ["t"])
+    return lambda t: formula(t=t) + 0.0

@@ -11,7 +11,7 @@ def progress_bar(shown: bool, done: int, steps: int) -> Iterator[Callable[[int],
         yield lambda count: None
         return
     # It is slow to import, and most runs show no bar.
-    from tqdm.auto import tqdm  # type: ignore[import-untyped]
+    from tqdm.auto import tqdm
 
     with tqdm(total=steps, initial=done, unit="step", unit_scale=True) as bar:
         yield bar.update

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from .. import checks, sphere
 from ..cost import FLOPS, NORMAL, Cost
-from ..keys import COUNT, POSITIVE, Key, Values
+from ..errors import KeyedError
+from ..keys import COUNT, POSITIVE, Key, Value, Values
 from ..links import Link
 from ..method import Dynamics, Options, Supply
 from ..models.model import Model
@@ -208,10 +209,19 @@ class Sgd(Dynamics):
             default="fixed",
         ),
         Key("thin", COUNT, "the longest stride of the second moment; 1 takes every iterate"),
+        Key("burn_in", Values("whole", least=0), "the steps before the averages start", default=0),
     )
     wildcards = ("lr", "steps")
     problem = SingleIndex
     compiled = True
+
+    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
+        if int(options["burn_in"]) >= int(options["steps"]):
+            raise KeyedError("burn_in", f"it must be less than steps = {options['steps']}")
+        return {name: value for name, value in options.items() if (name, value) != ("burn_in", 0)}
+
+    def needs_law(self, options: Options) -> bool:
+        return not self.needs_data(options)
 
     def needs_data(self, options: Options) -> bool:
         return options["sampling"] != "fresh"

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -180,64 +180,48 @@ class _Links(Values):
         return f"{super().description()} or a formula in t"
 
 
-@dataclass(frozen=True, kw_only=True)
-class SingleIndexModel(Model):
-    """The rungs of a ladder are prefixes of one data set."""
+_LINKS = _Links("word", ("hermite", *links.NAMED))
+LINK = Key("link", _LINKS, "σ. `hermite` is h_k, and any other fixes k itself", default="hermite")
 
-    name = "single_index"
+
+@dataclass(frozen=True, kw_only=True)
+class LinkedModel(Model):
+    """A model whose problems are `SingleIndex`, however it comes by its data."""
+
     problem = SingleIndex
-    keys = (
-        Key(
-            "link",
-            _Links("word", ("hermite", *links.NAMED)),
-            "σ. `hermite` is h_k, and any other fixes k itself",
-            default="hermite",
-        ),
-        Key("noise", NON_NEGATIVE, "the label noise's standard deviation", default=1),
-    )
     stores_arrays = True
 
     link: str
-    noise: float
 
     @property
     def sigma(self) -> links.Link:
-        return links.hermite(self.k) if self.link == "hermite" else links.get(self.link)
+        """The link that the methods are given."""
+        return _link(self.link, self.k)
 
     @classmethod
     def fixed_order(cls, options: Mapping[str, Any]) -> int | None:
         link = options["link"]
         return None if link == "hermite" else links.get(link).information_exponent
 
-    def draw(self, seed: int) -> Problems:
-        return _prefixes(single_index(self.d, self.high, self.sigma, seed, self.noise)[0])
-
-    def label(self) -> str:
+    def link_label(self) -> str:
         link = self.link if len(self.link) <= 36 else self.link[:35] + "…"
-        return f"single-index, $h_{{{self.k}}}$" if link == "hermite" else f"single-index, {link}"
+        return f"$h_{{{self.k}}}$" if link == "hermite" else link
 
     def remarks(self) -> list[str]:
-        if self.link == "hermite":
-            return []
-        caveat = self.sigma.caveat
-        return [f"Warning: {caveat}." if caveat else f"The link {self.link} has k = {self.k}."]
-
-    def held_out_size(self, n: int) -> int:
-        return min(math.ceil(n / 4), _MOST_HELD_OUT)
-
-    def held_out(self, n: int, seed: int) -> SingleIndex:
-        theta_star, rng = sphere.hidden_direction(self.d, seed), stream(seed, "held_out", self.d)
-        X, y = draw(theta_star, self.held_out_size(n), self.sigma, self.noise, rng, rng)
-        return SingleIndex(X, y, self.sigma, check=False)
-
-    def sampler_arguments(self) -> dict[str, Any]:
-        return {"link": self.sigma, "noise": self.noise}
+        if caveat := self.sigma.caveat:
+            return [f"Warning: {caveat}."]
+        return [] if self.link == "hermite" else [f"The link {self.link} has k = {self.k}."]
 
     def to_arrays(self, problems: Any) -> dict[str, Any]:
         return {"X": problems(self.high).X, "y": problems(self.high).y}
 
     def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
-        return _prefixes(SingleIndex(arrays["X"], arrays["y"], self.sigma, check=False))
+        return lru_cache(maxsize=1)(lambda n: self._problem(arrays["X"][:n], arrays["y"][:n]))
+
+    def _problem(self, X: np.ndarray, y: np.ndarray) -> SingleIndex:
+        problem = SingleIndex(X, y, self.sigma, check=False)
+        problem.k = self.k  # a student's own exponent is not where the signal is
+        return problem
 
     def working_bytes(self) -> float:
         return 4 * (self.entries(self.high) + 14 * self.high)
@@ -253,11 +237,68 @@ class SingleIndexModel(Model):
         k, coefficients = self.k, self.sigma.hermite_coefficients
         heavy = self.sigma.polynomial is not None and k > 2
         depth = 1 - coefficients[0] ** 2
-        weak = max(depth**2 / coefficients[k] ** 4, 1) ** 0.6
+        weak = max(depth**2 / max(abs(coefficients[k]), 1e-3) ** 4, 1) ** 0.6
         return weak * (min(1 + 6 * self.d ** math.ceil(k / 2) / n, 3) if heavy else 1)
 
 
-def _prefixes(whole: SingleIndex) -> Problems:
-    return lambda n: (
-        whole if n == whole.n else SingleIndex(whole.X[:n], whole.y[:n], whole.link, check=False)
+@dataclass(frozen=True, kw_only=True)
+class SingleIndexModel(LinkedModel):
+    """The rungs of a ladder are prefixes of one data set."""
+
+    name = "single_index"
+    keys = (
+        LINK,
+        Key("noise", NON_NEGATIVE, "the label noise's standard deviation", default=1),
+        Key(
+            "student",
+            _LINKS,
+            "the link that the methods use, if not the one that makes the labels. k is then the "
+            "least order that the two share",
+            default=None,
+            always_named=True,
+        ),
     )
+
+    noise: float
+    student: str | None = None
+
+    @property
+    def teacher(self) -> links.Link:
+        return _link(self.link, self.k)
+
+    @property
+    def sigma(self) -> links.Link:
+        return _link(self.student or self.link, self.k)
+
+    @classmethod
+    def fixed_order(cls, options: Mapping[str, Any]) -> int | None:
+        k, student = super().fixed_order(options), options.get("student", "hermite")
+        if k is None or student == "hermite":
+            return k
+        both = [links.get(text).hermite_coefficients for text in (options["link"], student)]
+        return next((j for j in range(k, len(both[0])) if min(abs(c[j]) for c in both) > 1e-6), k)
+
+    def draw(self, seed: int) -> Problems:
+        whole = single_index(self.d, self.high, self.teacher, seed, self.noise)[0]
+        return self.from_arrays({"X": whole.X, "y": whole.y}, seed)
+
+    def label(self) -> str:
+        return f"single-index, {self.link_label()}"
+
+    def held_out_size(self, n: int) -> int:
+        return min(math.ceil(n / 4), _MOST_HELD_OUT)
+
+    def held_out(self, n: int, seed: int) -> SingleIndex:
+        theta_star, rng = sphere.hidden_direction(self.d, seed), stream(seed, "held_out", self.d)
+        size = self.held_out_size(n)
+        return self._problem(*draw(theta_star, size, self.teacher, self.noise, rng, rng))
+
+    def has_law(self) -> bool:
+        return self.student is None  # a sampler has one link for both
+
+    def sampler_arguments(self) -> dict[str, Any]:
+        return {"link": self.sigma, "noise": self.noise}
+
+
+def _link(text: str, k: int) -> links.Link:
+    return links.hermite(k) if text == "hermite" else links.get(text)

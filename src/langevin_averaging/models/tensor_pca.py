@@ -146,6 +146,9 @@ class TensorModel(Model):
         noise = draw_noise(self.d, self.k, stream(seed, "held_out", self.d))
         return plant(sphere.hidden_direction(self.d, seed), noise, self.held_out_size(n))
 
+    def has_law(self) -> bool:
+        return True
+
     def sampler_arguments(self) -> dict[str, Any]:
         return {"k": self.k}
 

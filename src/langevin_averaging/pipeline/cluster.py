@@ -17,6 +17,7 @@ BOOKKEEPING = (
     "metrics",
     "tables",
     "thresholds",
+    "coefficients",
     "combine",
     "claims",
     "summary",
@@ -26,12 +27,11 @@ BOOKKEEPING = (
 
 
 def is_short(job: Job, plan: Plan) -> bool:
-    """Tell whether a job is too small to submit. A user's method has no known cost."""
-    own = job.stage == "direct" and job.parameters["cell"]["calls"][0]["function"]
+    """Tell whether a job is too small to submit. A user's code has no known cost."""
     small = (
         job.cost.seconds <= plan.config.cluster.login_seconds and job.cost.memory <= _LOGIN_MEMORY
     )
-    return small and not own and job.stage != "study"
+    return small and not job.code.own and job.stage not in ("study", "own_truth")
 
 
 class Split(NamedTuple):

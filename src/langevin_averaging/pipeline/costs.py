@@ -4,6 +4,7 @@ import math
 
 from ..config.plugins import method_of
 from ..cost import MB, NORMAL, Cost
+from ..dynamics.defaults import CHAINS
 from ..dynamics.driver import checkpoint_count
 from ..models.model import Model
 from ..store.cells import Cell
@@ -29,14 +30,22 @@ def truth_job(d: int, seeds: int) -> Cost:
 
 def data_job(model: Model, stored: bool) -> Cost:
     size = model.stored_bytes() if stored else 0
-    return Cost(_NUMPY.seconds + size / 4 * NORMAL, _NUMPY.memory + 3 * size, size + 4096)
+    reading = model.reading_cost()
+    drawing = 0 if model.planted else _TABLES.memory + model.working_bytes()
+    seconds = _NUMPY.seconds + reading.seconds + size / 4 * NORMAL
+    return Cost(seconds, _NUMPY.memory + max(reading.memory, drawing) + 3 * size, size + 4096)
+
+
+def own_truth_job(model: Model, seeds: int) -> Cost:
+    once, kept = data_job(model, stored=False), seeds * model.stored_bytes() * model.always_stored
+    return Cost(once.seconds * (1 + seeds / 4), once.memory + 3 * kept, 4096 + kept)
 
 
 def run_job(cell: Cell, stored: bool) -> Cost:
     model, d = cell.model, cell.model.d
     calls = [(method_of(call), call.arguments) for call in cell.calls]
     compiled = any(method.compiled for method, _ in calls)
-    start = _TABLES if cell.calls[0].function else _NUMBA if compiled else _NUMPY
+    start = _NUMBA if compiled or cell.calls[0].function or not model.planted else _NUMPY
     seconds, memory = start.seconds, start.memory
     if any(method.needs_data(options) for method, options in calls):
         seconds += 0 if stored else model.entries(model.high) * NORMAL
@@ -45,9 +54,11 @@ def run_job(cell: Cell, stored: bool) -> Cost:
     seconds += sum(cost.seconds for cost in work)
     memory += max(cost.memory for cost in work) + 80 * d**2
     disk = 4096 + 8 * d * len(work)
-    if cell.dynamics:
-        chains = cell.calls[0].arguments.get("chains", 1)
-        checkpoint = (16 if cell.dynamics.has_drift else 8) * d**2 + 4 * chains * d
+    if cell.may_be_runs:
+        chains = cell.calls[0].arguments.get("chains", 1) if cell.dynamics else CHAINS
+        checkpoint = (
+            8 if cell.dynamics and not cell.dynamics.has_drift else 16
+        ) * d**2 + 4 * chains * d
         history = checkpoint_count(d) * checkpoint
         disk += 3 * checkpoint * len(model.sizes) + (0 if model.is_ladder else history)
         memory += 4 * history + 3 * disk
@@ -56,8 +67,8 @@ def run_job(cell: Cell, stored: bool) -> Cost:
 
 def estimate_job(cell: Cell, run: Cost) -> Cost:
     model, seeds = cell.model, len(cell.seeds)
-    held_out = model.entries(model.held_out_size(model.high)) if cell.dynamics else 0
-    directions = 300 if cell.dynamics else run.disk / (8 * model.d)
+    held_out = model.entries(model.held_out_size(model.high)) if cell.may_be_runs else 0
+    directions = 300 if cell.may_be_runs else run.disk / (8 * model.d)
     seconds = seeds * (run.disk * 3e-8 + held_out * len(model.sizes) * 8 * NORMAL)
     size = 8 * model.d * directions * seeds
     memory = _NUMPY.memory + 4 * (run.disk + size) + 30 * held_out
@@ -65,9 +76,10 @@ def estimate_job(cell: Cell, run: Cost) -> Cost:
 
 
 def metrics_job(cell: Cell, run: Cost) -> Cost:
-    history = cell.dynamics and not cell.model.is_ladder
+    history = cell.may_be_runs and not cell.model.is_ladder
     rows = len(cell.seeds) * (300 if history else 6 * len(cell.model.sizes) * len(cell.calls))
-    memory = _TABLES.memory + 3 * run.disk + 3000 * rows
+    held_out = len(cell.seeds) * cell.model.stored_bytes() * cell.model.always_stored
+    memory = _TABLES.memory + 3 * (run.disk + held_out) + 3000 * rows
     return Cost(0.7 + 4e-5 * rows, memory, 8192 + 30 * rows)
 
 

@@ -8,10 +8,12 @@ from typing import Any
 
 from ..cost import Cost
 from ..errors import ConfigError
+from ..keys import spell
 from ..method import METHODS, Dynamics
 from ..models.model import Model
 from ..store import paths
 from ..store.cells import Call, Cell
+from ..store.fingerprint import digest
 from ..store.freshness import Freshness, Recipe
 from ..store.storage import canonical_json
 from . import costs
@@ -49,31 +51,36 @@ class Jobs:
         self._models = {paths.model_part(cell.model): cell for cell in examples}
         self._calls = {paths.run_part(cell.calls): cell for cell in examples}
         self._seeds = {paths.seeds_part(cell.seeds): cell for cell in examples}
+        self._views = {paths.view_part(cell): cell for cell in examples}
         self._known: dict[str, Job] = {}
         self._model = cache(self._find_model)
         self.freshness = Freshness(self.making, plan.config.storage.keep_runs)
         makers: dict[str, Callable[..., Job]] = {
             paths.TRUTH: self.truth,
+            paths.OWN_TRUTH: self.own_truth,
             paths.DATA: self.data,
             paths.RUN: self.dynamics,
             paths.ESTIMATES: self.estimate,
             paths.METRICS: self.metrics,
             paths.table("{experiment}", "(?:metrics|trajectories)"): self.tables,
             paths.table("{experiment}", "(?:thresholds|exponents)"): self.thresholds,
+            paths.table("{experiment}", "(?:coefficients|index)"): self.coefficients,
             f"(?:{paths.ALL_METRICS}|{paths.ALL_EXPONENTS})": self.combine,
             paths.STUDY: self.study,
             paths.CLAIMS: self.claims,
             paths.SUMMARY: self.summary,
             r"figures/{name}\.\w+": self._any_figure,
         }
-        self._makers = [
-            (re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+?)", pattern)), maker)
-            for pattern, maker in makers.items()
-        ]
+        self._makers = [(_as_regex(pattern), maker) for pattern, maker in makers.items()]
 
     def examples(self) -> set[Cell]:
         """Return enough cells to look up every part of a path."""
-        return {*self._models.values(), *self._calls.values(), *self._seeds.values()}
+        return {
+            *self._models.values(),
+            *self._calls.values(),
+            *self._seeds.values(),
+            *self._views.values(),
+        }
 
     def making(self, path: str) -> Job:
         """Return the job that makes a path, and the same object each time."""
@@ -98,17 +105,30 @@ class Jobs:
             arguments={"seeds": paths.seed_ranges(listed)},
         )
 
+    def own_truth(self, seeds: str, **sizes: str) -> Job:
+        model, listed = self._model(**sizes), self.seeds(seeds)
+        return Job(
+            "own_truth",
+            {"cell": Cell(model, (), listed).to_record()},
+            (paths.OWN_TRUTH.format(seeds=seeds, **sizes),),
+            cost=costs.own_truth_job(model, len(listed)),
+            priority=self._priorities.get(model, 0),
+            arguments={"model": [model.name, *model.words()], "seeds": paths.seed_ranges(listed)},
+        )
+
     def data(self, seed: str, **sizes: str) -> Job:
         model = self._model(**sizes)
         stored = self.plan.is_stored(model)
-        words = [f"{name}={paths.spell(value)}" for name, value in model.options.items()]
         return Job(
             "data",
             {"cell": Cell(model, (), (int(seed),)).to_record()},
             (paths.DATA.format(seed=seed, **sizes),),
             cost=costs.data_job(model, stored),
             priority=self._priorities.get(model, 0),
-            arguments={"model": [model.name, *words], "store": "arrays" if stored else "recipe"},
+            arguments={
+                "model": [model.name, *model.words()],
+                "store": "arrays" if stored else "recipe",
+            },
         )
 
     def langevin(self, options: str, eps: str, T: str, **others: str) -> Job:
@@ -130,22 +150,38 @@ class Jobs:
             data=paths.DATA.format(seed=seed, **sizes),
             cost=self._run_cost(cell),
             priority=self._priorities.get((cell.model, cell.calls), 0),
-            arguments={"calls": [call.to_text() for call in cell.calls]},
+            arguments={
+                "calls": [call.to_text() for call in cell.calls],
+                "eps": spell(dict(cell.calls[0].options).get("eps", "")),
+            },
         )
 
     def estimate(self, **wildcards: str) -> Job:
         return self._after_runs("estimate", paths.ESTIMATES, (), costs.estimate_job, wildcards)
 
     def metrics(self, **wildcards: str) -> Job:
-        inputs = (paths.ESTIMATES, paths.TRUTH)
-        return self._after_runs("metrics", paths.METRICS, inputs, costs.metrics_job, wildcards)
+        truth = paths.truth_pattern(self._cell(**wildcards).model)
+        inputs = (paths.ESTIMATES, truth)
+        job = self._after_runs("metrics", paths.METRICS, inputs, costs.metrics_job, wildcards)
+        return replace(job, arguments={"truth": truth.format(**wildcards)})
 
     def tables(self, experiment: str) -> Job:
         grid = self._experiment(experiment).canonical("figure", "caption")
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
-        parameters, outputs = {"name": experiment, "experiment": grid}, self.plan.tables(experiment)
-        job = self._of_experiment("tables", experiment, parameters, outputs[:2], inputs)
-        return replace(job, arguments={"grid": canonical_json(grid)})
+        curves, outputs = self.plan.labels(experiment), self.plan.tables(experiment)[:2]
+        parameters = {"name": experiment, "experiment": grid, "curves": digest(curves)}
+        job = self._of_experiment("tables", experiment, parameters, outputs, inputs)
+        return replace(job, arguments={"grid": canonical_json(grid), "curves": curves})
+
+    def coefficients(self, experiment: str) -> Job:
+        self._experiment(experiment)
+        cells, curves = self.plan.cells[experiment], self.plan.labels(experiment)
+        truths = [paths.cell_file(paths.truth_pattern(cell.model), cell) for cell in cells]
+        inputs = [*(paths.cell_file(paths.ESTIMATES, cell) for cell in cells), *truths]
+        outputs = [paths.table(experiment, name) for name in ("coefficients", "index")]
+        parameters = {"name": experiment, "curves": digest(curves)}
+        job = self._of_experiment("coefficients", experiment, parameters, outputs, inputs)
+        return replace(job, arguments={"curves": curves, "truths": truths})
 
     def thresholds(self, experiment: str) -> Job:
         outputs = [paths.table(experiment, name) for name in ("thresholds", "exponents")]
@@ -197,8 +233,10 @@ class Jobs:
             return self.figure(name)
         return self.study_figure(name.removeprefix(f"{self.plan.claim_prefix}_"))
 
-    def _cell(self, run: str, seeds: str, **sizes: str) -> Cell:
-        return Cell(self._model(**sizes), self._run_calls(run), self.seeds(seeds))
+    def _cell(self, run: str, seeds: str, view: str = "", **sizes: str) -> Cell:
+        cell = Cell(self._model(**sizes), self._run_calls(run), self.seeds(seeds))
+        like = _configured(self._views, view) if view else cell
+        return replace(cell, rank=like.rank, estimators=like.estimators)
 
     def _run_cost(self, cell: Cell) -> Cost:
         return self.plan.run_cost(replace(cell, seeds=()))
@@ -220,6 +258,7 @@ class Jobs:
             (*(pattern.format(**wildcards) for pattern in others), *runs),
             cost=cost(cell, self._run_cost(cell)),
             priority=self._priorities.get((cell.model, cell.calls), 0),
+            arguments={"rank": cell.rank, "estimators": list(cell.estimators)},
         )
 
     def _of_experiment(
@@ -242,6 +281,11 @@ class Jobs:
         if run in self._calls or not isinstance(METHODS.get(method), Dynamics):
             return _configured(self._calls, run).calls
         return (Call.from_words(method, words),)
+
+
+def _as_regex(pattern: str) -> re.Pattern[str]:
+    pattern = pattern.replace("{view}", f"(?P<view>{paths.VIEW})")
+    return re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>.+?)", pattern))
 
 
 def _configured(known: dict[Any, Any], part: str) -> Any:

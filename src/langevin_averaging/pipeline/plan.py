@@ -10,9 +10,11 @@ from typing import Any
 from ..config import grid, plugins, schema
 from ..cost import GB, MB, Cost
 from ..errors import ConfigError, KeyedError
+from ..keys import spell
 from ..models.model import Model
 from ..store import paths
 from ..store.cells import Cell
+from ..store.curves import Labels
 from . import costs
 
 
@@ -41,7 +43,8 @@ class Plan:
         return cls(schema.load(files, overrides), folders)
 
     def is_stored(self, model: Model) -> bool:
-        return model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
+        small = model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
+        return small or model.always_stored
 
     @cached_property
     def curves(self) -> dict[str, list[grid.Curve]]:
@@ -60,6 +63,21 @@ class Plan:
         """The experiments that have a ladder of n."""
         return [name for name in self.names if grid.has_ladder(self.config.experiments[name])]
 
+    def labels(self, name: str) -> list[str]:
+        """Return an experiment's curves, as its jobs are told them."""
+        place = {cell: index for index, cell in enumerate(self.cells[name])}
+        return [
+            Labels(
+                place[c.cell],
+                c.cell.calls.index(c.call),
+                c.method,
+                c.setting,
+                c.n_formula,
+                c.estimators,
+            ).to_text()
+            for c in self.curves[name]
+        ]
+
     def figure_kind(self, name: str) -> str:
         return _figure_kind(self.config.experiments[name], self.cells[name])
 
@@ -71,7 +89,7 @@ class Plan:
         claims = self.config.claims
         if claims is None:
             return {}
-        settings = {"effort": paths.spell(float(claims.effort)), "seed": claims.seed}
+        settings = {"effort": spell(float(claims.effort)), "seed": claims.seed}
         return {study: paths.STUDY.format(study=study, **settings) for study in claims.studies}
 
     def verdict_files(self) -> list[str]:
@@ -80,6 +98,7 @@ class Plan:
     def tables(self, experiment: str) -> list[str]:
         names = ["metrics", "trajectories"]
         names += ["thresholds", "exponents"] if experiment in self.ladders else []
+        names += ["coefficients", "index"] if self.config.experiments[experiment].has_file() else []
         return [paths.table(experiment, name) for name in names]
 
     def targets(self, prefix: str = "") -> list[str]:
@@ -128,13 +147,9 @@ class Plan:
             )
 
     def _check_experiments(self) -> None:
-        for name, curves in self.curves.items():
+        for name in self.cells:
             with _reporting(name):
                 self.figure_kind(name)
-                for curve in curves:
-                    if curve.call.function:
-                        with schema.within(f"methods.{curve.method}.function"):
-                            plugins.OwnMethod(curve.call.function).check(curve.call.arguments)
 
     def _check_time_and_disk(self) -> None:
         limits, disk = self.config.limits, 0.0
@@ -183,6 +198,8 @@ def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
     fixed_n = [cell for cell in cells if not cell.model.is_ladder]
     timed = {cell.dynamics.name if cell.dynamics else "direct" for cell in fixed_n}
     if experiment.figure is None:
+        if experiment.has_file():
+            return "index"
         small = len({cell.model.d for cell in cells}) == 1 and len(cells) <= 24
         return "scaling" if ladder else "trajectories" if timed == {"sgd"} and small else "grid"
     drifts = any(
@@ -190,9 +207,11 @@ def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
         for cell in fixed_n
         for call in cell.calls
     )
-    dynamics = (bool(timed - {"direct"}), "langevin or sgd at a fixed n")
+    own = any(cell.calls[0].function for cell in fixed_n)  # it may return a run
+    dynamics = (own or bool(timed - {"direct"}), "a dynamics at a fixed n")
     fits, need = {
         "grid": (True, ""),
+        "index": (experiment.has_file(), "a data file"),
         "scaling": (ladder, "a ladder of n"),
         "map": (drifts, "langevin at a fixed n, with eps above 0"),
         "rates": ("sgd" in timed, "sgd at a fixed n"),

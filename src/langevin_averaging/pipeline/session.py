@@ -56,10 +56,14 @@ class Session:
 
     def pattern(self, wildcard: str) -> str:
         """Return the constraint of a wildcard whose values the package or the config lists."""
-        models = [[name, *(f"{k.name}=[^/]+" for k in kind.keys)] for name, kind in MODELS.items()]
+        models = [
+            name + (kind.folder_pattern or "".join(f"(?:/{key.name}=[^/]+)?" for key in kind.keys))
+            for name, kind in MODELS.items()
+        ]
         dynamics = [m for m in METHODS.values() if isinstance(m, Dynamics) and not m.wildcards]
         choices = {
-            "model": ["/".join(folders) for folders in models],
+            "model": models,
+            "view": [paths.VIEW],
             "run": [f"{method.name}(?:/[^/]+)*" for method in dynamics],
             "experiment": list(map(re.escape, self.plan.names)),
             "study": list(self.plan.study_files()),

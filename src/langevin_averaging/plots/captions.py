@@ -18,6 +18,10 @@ KINDS = {
         "over its fitted power of d; the threshold n*, where the mean crosses ½, with 95% "
         "intervals and the theory's slopes; and all methods on the same data at one d."
     ),
+    "index": (
+        "The label against the estimated index, on the rows that the first seed held out. p is "
+        "that of a permutation test for any dependence between the two."
+    ),
     "cost": "Overlap against the number of drift evaluations, as a median over seeds.",
     "map": (
         "Above: median overlap of the paper's estimator over ε and T. Below: the time, summed over "

@@ -35,7 +35,7 @@ def _some_left_out(rows: pd.DataFrame) -> pd.Series:
 
 
 def estimator_name(name: str) -> str:
-    return ESTIMATORS[name].label or "time average"
+    return (ESTIMATORS[name].label or "time average") if name in ESTIMATORS else name
 
 
 def groups(rows: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
@@ -47,7 +47,7 @@ def cases(rows: pd.DataFrame, *more: str) -> list[tuple[str, pd.DataFrame]]:
     """Split into panels by model, link, k and any of d and n, each with its title."""
     panels = []
     for key, part in groups(rows.sort_index(), [*CASE, *more]):
-        title = Model.from_record(part.iloc[0]).label()
+        title = Model.from_record(part.iloc[0].dropna()).label()
         sizes = [_size(name, value) for name, value in zip(more, key[len(CASE) :], strict=True)]
         panels.append(
             (title + ("\n" if len(sizes) > 1 else ", ") * bool(sizes) + ", ".join(sizes), part)
@@ -64,7 +64,7 @@ def variant_names(rows: pd.DataFrame, with_estimator: bool = True) -> dict[tuple
         siblings = [set(parameters(other[1])) for other in variants if other[0] == method]
         common = {part for part in set.intersection(*siblings) if not part.startswith("start=")}
         words = [pretty(part) for part in parameters(setting) if part not in common]
-        words += filter(None, (ESTIMATORS[name].label for name in estimator if name in ESTIMATORS))
+        words += [estimator_name(name) for name in estimator if name not in ("average", "direct")]
         only_noise = all(word.startswith("noise") for word in words)
         if (
             only_noise

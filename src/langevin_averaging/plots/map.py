@@ -18,10 +18,7 @@ def draw(read: labels.Reader) -> Figure:
     rows = over_time(read)
     rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0) & rows["time"].notna()]
     if rows.empty:
-        figure, axes = style.grid(1, 1)
-        axes[0, 0].set_axis_off()
-        axes[0, 0].set_title("no run started: the data give no direction")
-        return figure
+        return style.note("no run started: the data give no direction")
     rows = labels.chosen(rows, "average").assign(total=lambda rows: rows["time"] * rows["chains"])
     named = (rows["estimator"] != "average").any()
     cases = [

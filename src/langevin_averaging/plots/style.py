@@ -56,6 +56,14 @@ def panels(count: int, most_columns: int = 4, **size: float) -> tuple[Figure, li
     return figure, list(axes.flat[:count])
 
 
+def note(text: str) -> Figure:
+    """Return a figure that says why there is nothing to draw."""
+    figure, axes = grid(1, 1)
+    axes[0, 0].set_axis_off()
+    axes[0, 0].set_title(text)
+    return figure
+
+
 def legend_below(figure: Figure, sources: list[Any] | None = None) -> None:
     """Gather every panel's labels in one legend under the panels, clear of the data."""
     entries: dict[str, Any] = {}

@@ -57,7 +57,7 @@ def runs(case: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame,
 
 def mark(axes: Any, estimator: str) -> dict[str, Any]:
     """Return the markers that tell an estimator from others of its run, and put them in the key."""
-    marker = style.series(list(ESTIMATORS).index(estimator))["marker"]
+    marker = style.series([*ESTIMATORS, estimator].index(estimator))["marker"]
     if (label := labels.estimator_name(estimator)) not in axes.get_legend_handles_labels()[1]:
         axes.plot([], [], color="black", marker=marker, label=label)
     return {"marker": marker, "markevery": 4}

@@ -20,6 +20,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args, get_origin
 
+from ..config import plugins
 from ..errors import CacheError, ConfigError, MethodError
 from ..threads import one_thread
 from .origin import Origin
@@ -39,6 +40,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(__doc__)
     options = vars(_parser(name, stage).parse_args(words))
     log = options.pop("log")
+    plugins.search_in(options.pop("folders"))
     values = [
         item
         for value in options.values()
@@ -71,6 +73,7 @@ def _expand(argument: str) -> list[str]:
 def _parser(name: str, stage: Callable[..., None]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=name, description=sys.modules[stage.__module__].__doc__)
     parser.add_argument("--log", type=Path)
+    parser.add_argument("--folders", type=Path, nargs="*", default=[], help="of users' files")
     parser.add_argument("--code", default="", help="the hash of the code that was planned")
     for parameter in list(inspect.signature(stage).parameters.values())[1:]:
         many = get_origin(parameter.annotation) is not None

@@ -2,41 +2,39 @@
 
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..errors import CacheError
 from ..models.model import MODELS, Model, Problems
-from ..store.cells import Cell, parse_words
+from ..store.cells import Cell
 from ..store.paths import parse_sizes
 from ..store.provenance import FIRST_RELEASE
 from ..store.storage import load_arrays, load_parameters
-from ..streams import checksum
 from .origin import Origin
 
 
 def main(
     origin: Origin, model: list[str], k: int, d: int, n: str, seed: int, store: str, output: str
 ) -> None:
-    kind = MODELS[model[0]]
-    options = parse_words(kind.keys, model[1:], {key.name: key.default for key in kind.keys})
-    fields: dict[str, Any] = {"k": k, "d": d, **parse_sizes(n), **options}
-    data = kind(**fields)
-    stored = store == "arrays"
+    data, stored = parse_model(model, k, d, n), store == "arrays"
     writer = origin.writer(cell=Cell(data, (), (seed,)).to_record(), stored=stored)
-    arrays = {"n": np.array(data.sizes, float), "checksum": checksum(seed, d)}
+    arrays = {"n": np.array(data.sizes, float), "checksum": data.checksum(seed)}
     if stored:
         arrays |= data.to_arrays(data.draw(seed))
     writer.arrays(output, arrays)
 
 
+def parse_model(words: list[str], k: int, d: int, n: str) -> Model:
+    return MODELS[words[0]].from_words(words[1:], k=k, d=d, **parse_sizes(n))
+
+
 def open_data(path: Path) -> tuple[Model, int, Problems]:
-    """Return a file's model, seed and problems. Nothing is read or drawn until one is needed."""
+    """Return a file's model, seed and problems. Nothing large is read until one is needed."""
     arrays, parameters = load_arrays(path, only=["checksum"])
     cell = Cell.from_record(parameters["cell"])
     model, (seed,) = cell.model, cell.seeds
-    require_same_draws(path, str(arrays["checksum"]) == checksum(seed, model.d))
+    require_same_draws(path, model, str(arrays["checksum"]) == model.checksum(seed))
 
     @cache
     def source() -> Problems:
@@ -46,17 +44,18 @@ def open_data(path: Path) -> tuple[Model, int, Problems]:
     return model, seed, lru_cache(maxsize=1)(lambda n: source()(n))
 
 
-def open_run(path: Path) -> tuple[Cell, str]:
-    """Return a run's cell and the version that made it, if its seed still gives the same θ*."""
+def open_run(path: Path, checksum: str | None = None) -> tuple[Cell, str]:
+    """Return a run's cell and the version that made it, if its seed still gives the same θ*.
+
+    A user's model is held against `checksum` alone, so that their function need not run again.
+    """
     record = load_parameters(path)
     cell = Cell.from_record(record["cell"])
-    require_same_draws(path, record.get("draws") in (None, checksum(cell.seeds[0], cell.model.d)))
+    checksum = cell.model.checksum(cell.seeds[0]) if cell.model.planted else checksum
+    require_same_draws(path, cell.model, checksum in (None, record.get("draws", checksum)))
     return cell, record.get("provenance", FIRST_RELEASE)["version"]
 
 
-def require_same_draws(path: Path, same: bool) -> None:
+def require_same_draws(path: Path, model: Model, same: bool) -> None:
     if not same:
-        raise CacheError(
-            f"{path} comes from a NumPy that draws other numbers for its seed, and so another θ*. "
-            "Install the NumPy that made it, or delete results/ to start again."
-        )
+        raise CacheError(model.other_draws(path))

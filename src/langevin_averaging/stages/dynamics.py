@@ -3,46 +3,39 @@
 --method takes its name and then any of its keys, as numbers: langevin eps=0.5 T=20 chains=8
 """
 
-import logging
-import warnings
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ..dynamics.run import Run, StepSizeWarning
+from ..dynamics.run import Run
 from ..errors import NoDirectionError
 from ..method import METHODS, Supply
 from ..store.cells import Call, Cell
 from ..store.run_files import to_arrays
-from ..streams import checksum
 from .data import open_data
 from .origin import Origin
-from .progress import SAVE_SECONDS, Arrays, Progress
-
-logger = logging.getLogger(__name__)
+from .progress import SAVE_SECONDS, Arrays, Progress, logged_warnings
 
 
 def main(
     origin: Origin, data: Path, method: list[str], output: str, save_seconds: float = SAVE_SECONDS
 ) -> None:
-    name, *words = "/".join(method).split("/")
+    name, *words = re.split(r"/(?=\w+=)", "/".join(method))
     call, (model, seed, problems) = Call.from_words(name, words), open_data(data)
     writer = replace(origin, stage=name).writer(cell=Cell(model, (call,), (seed,)).to_record())
-    writer.about["draws"] = checksum(seed, model.d)
+    writer.about["draws"] = model.checksum(seed)
     progress = Progress(writer, output, model.sizes, save_seconds)
 
     def compute(n: int) -> Arrays:
         simulate = METHODS[name].bind(Supply(model, problems, n, seed, progress), call.arguments)
         progress.start_clock()
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", StepSizeWarning)
+        with logged_warnings(f"n = {n} of {output}"):
             try:
                 run = simulate()
             except NoDirectionError:
                 run = _never_started(call, model.d, seed)
-        for warning in caught:
-            logger.warning(f"Warning: {warning.message} (n = {n} of {output})")
         return to_arrays(run, progress.seconds(), end_only=model.is_ladder)
 
     progress.complete(compute)

@@ -1,6 +1,6 @@
 """Extract every estimator from a cell's runs, at every checkpoint. θ* is not read here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import estimators
+from ..config import plugins
 from ..dynamics.run import at_checkpoints
-from ..errors import NoDirectionError
-from ..models.model import Model
-from ..store.run_files import load_runs
+from ..errors import MethodError, NoDirectionError
+from ..estimators import ESTIMATORS, applicable
+from ..store.cells import Cell
+from ..store.run_files import holds_runs, load_runs
 from ..store.storage import load_arrays
 from .data import open_run
+from .direct import as_direction
 from .origin import Origin
 
 
@@ -30,39 +32,54 @@ class Estimate(NamedTuple):
     direction: np.ndarray
 
 
-def main(origin: Origin, runs: list[Path], output: str) -> None:
+def main(
+    origin: Origin, runs: list[Path], output: str, rank: int = 1, estimators: Sequence[str] = ()
+) -> None:
     cells = [open_run(path)[0] for path in runs]
-    whole = replace(cells[0], seeds=tuple(cell.seeds[0] for cell in cells))
-    writer = origin.writer(cell=whole.to_record())
+    seeds = tuple(cell.seeds[0] for cell in cells)
+    cell = replace(cells[0], seeds=seeds, rank=rank, estimators=tuple(estimators))
+    writer = origin.writer(cell=cell.to_record())
     entries = [
         entry
-        for path, cell in zip(runs, cells, strict=True)
-        for entry in (_from_runs if cell.dynamics else _from_directions)(
-            path, cell.model, *cell.seeds
-        )
+        for path, seed in zip(runs, seeds, strict=True)
+        for entry in (_from_runs if holds_runs(path) else _from_directions)(path, cell, seed)
     ]
-    columns = dict(zip(Estimate._fields, zip(*entries, strict=True), strict=True))
-    writer.arrays(output, columns)
+    for entry in entries:
+        if (found := len(np.atleast_2d(entry.direction))) != rank:
+            name = cell.calls[0].function if entry.estimator == "direct" else entry.estimator
+            raise MethodError(
+                f"{name} gave {found} direction(s), and the experiment's rank is {rank}"
+            )
+    writer.arrays(output, dict(zip(Estimate._fields, zip(*entries, strict=True), strict=True)))
 
 
-def _from_directions(path: Path, model: Model, seed: int) -> Iterator[Estimate]:
+def _from_directions(path: Path, cell: Cell, seed: int) -> Iterator[Estimate]:
     for rung, directions in enumerate(load_arrays(path)[0]["directions"]):
         for call, direction in enumerate(directions):
             yield Estimate(seed, call, 0, rung, 0, "direct", direction)
 
 
-def _from_runs(path: Path, model: Model, seed: int) -> Iterator[Estimate]:
+def _from_runs(path: Path, cell: Cell, seed: int) -> Iterator[Estimate]:
     """Yield NaN from where a run diverged, and where an estimator finds no direction."""
+    model, rank = cell.model, cell.rank
+    nothing = np.full((rank, model.d) if rank > 1 else model.d, np.nan)
     for rung, ((run, _), n) in enumerate(zip(load_runs(path), model.sizes, strict=True)):
         size = model.held_out_size(n)
         held_out = model.held_out(n, seed) if size else None
-        for name in estimators.applicable(run.drift_means is not None, size > 0):
-            estimator = estimators.ESTIMATORS[name]
+        for name in applicable(run.drift_means is not None, size > 0, rank):
+            estimator = ESTIMATORS[name]
             used = size if estimator.needs_held_out else 0
             for checkpoint in range(len(run.steps)):
-                so_far = at_checkpoints(run, slice(checkpoint + 1))
-                direction = np.full(model.d, np.nan)
+                so_far, direction = at_checkpoints(run, slice(checkpoint + 1)), nothing
                 if np.isfinite(so_far.second_moment).all():
                     with suppress(NoDirectionError):
-                        direction = estimator.function(so_far, model.k, held_out)
+                        direction = (
+                            estimator.subspace(so_far, rank)
+                            if estimator.subspace and rank > 1
+                            else estimator.function(so_far, model.k, held_out)
+                        )
                 yield Estimate(seed, 0, used, rung, checkpoint, name, direction)
+        for name in cell.estimators:  # a user's sees the whole run, once
+            own = plugins.estimator(name, model.k, rank)
+            direction = nothing if run.diverged else as_direction(own(run), name, model.d)
+            yield Estimate(seed, 0, 0, rung, len(run.steps) - 1, name, direction)

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from ..plots import style
 from ..store.storage import load_table
 from .origin import Origin, Writer
 
@@ -16,7 +17,15 @@ def main(origin: Origin, kind: str, tables: list[Path], output: list[str]) -> No
         import_module(f"..plots.{kind}", __package__),
     )
     writer = origin.writer(kind=kind)
-    save(writer, plot.draw(lambda table: load_table(files[table]).to_pandas()), output)
+
+    def read(table: str) -> Any:
+        return load_table(files[table]).to_pandas()
+
+    rows = read("metrics")
+    if kind != "index" and rows["overlap"].isna().all() and (rows["status"] != "diverged").any():
+        save(writer, style.note("the model gives no truth, so there is no overlap to draw"), output)
+    else:
+        save(writer, plot.draw(read), output)
 
 
 def save(writer: Writer, figure: Any, outputs: Iterable[str]) -> None:

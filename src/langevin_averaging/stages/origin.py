@@ -1,5 +1,6 @@
 """What a stage is told about its job, and how it records that in its outputs."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +44,8 @@ class Writer:
             self._check_code("was planned")
         else:
             self._bytes, self._code = package_bytes(), fingerprint(*self._entries)
+        if self._code.own:
+            sys.dont_write_bytecode = True  # as in `plugins.load`, for what is imported later
         inputs = list(map(records.read, origin.inputs))
         self.record = records.make(
             origin.stage, parameters, self._code, map(records.lineage, inputs)

@@ -2,12 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..dynamics.run import StepSizeWarning
 from ..errors import CacheError
 from ..store.storage import load_arrays, save_arrays
 from .origin import Writer
@@ -16,6 +19,17 @@ Arrays = dict[str, Any]
 SAVE_SECONDS, _REPORT_SECONDS = 30, 15
 
 logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def logged_warnings(place: str) -> Iterator[None]:
+    """Log each warning as it is given: one about a long run is of no use after it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", StepSizeWarning)
+        warnings.showwarning = lambda message, *_, **__: logger.warning(
+            f"Warning: {message} ({place})"
+        )
+        yield
 
 
 class Progress:

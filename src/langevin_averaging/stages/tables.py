@@ -7,10 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from ..analysis.curves import CURVE
-from ..config import grid
-from ..config.schema import WithModelKeys
+from ..errors import MethodError
 from ..store.cells import Cell
+from ..store.curves import parse_curves
+from ..store.fingerprint import digest
 from ..store.storage import load_parameters, load_table
+from . import columns
 from .origin import Origin
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
@@ -18,24 +20,37 @@ _TEXT = ["link", "start", "sampling"]
 
 
 def main(
-    origin: Origin, name: str, experiment: str, metrics: list[Path], output: list[str]
+    origin: Origin,
+    name: str,
+    experiment: str,
+    curves: list[str],
+    metrics: list[Path],
+    output: list[str],
 ) -> None:
-    writer = origin.writer(name=name, experiment=json.loads(experiment))
-    files = {Cell.from_record(load_parameters(path)["cell"]): path for path in metrics}
+    writer = origin.writer(name=name, experiment=json.loads(experiment), curves=digest(curves))
     load = lru_cache(maxsize=64)(lambda path: load_table(path).to_pandas())
     frames = []
-    for curve in grid.expand(WithModelKeys.model_validate(json.loads(experiment))):
-        rows = load(files[curve.cell])
-        rows = rows[rows["call"] == curve.cell.calls.index(curve.call)]
+    for curve in parse_curves(curves):
+        cell, rows = (
+            Cell.from_record(load_parameters(metrics[curve.cell])["cell"]),
+            load(metrics[curve.cell]),
+        )
+        call, rows = cell.calls[curve.call], rows[rows["call"] == curve.call]
         if curve.estimators:
+            for missing in set(curve.estimators) - set(rows["estimator"]):
+                need = "a Run" if "direct" in set(rows["estimator"]) else "a Run with its drift"
+                raise MethodError(f"the estimator {missing} needs {need} from {curve.method}")
             rows = rows[rows["estimator"].isin(curve.estimators)]
         labels = {"method": curve.method, "setting": curve.setting, "n_formula": curve.n_formula}
-        # A user's parameters are in `setting` alone, where no name or type can clash.
-        given = {} if curve.call.function else curve.call.arguments
+        given = call.arguments
+        if call.function:
+            given = columns.numbers(given, *columns.RUN_SETTINGS)
+        elif isinstance(given.get("eps"), str):
+            given["eps"] = None  # a schedule is in `setting` alone
         # What a run says it used, such as a shortened dt, stands over what was asked.
         used = rows.columns[rows.notna().any()]
         options = {key: value for key, value in given.items() if not (value is None or key in used)}
-        marks = {"ladder": curve.cell.model.is_ladder, "chosen": bool(curve.estimators)}
+        marks = {"ladder": cell.model.is_ladder, "chosen": bool(curve.estimators)}
         frames.append(rows.assign(**options | labels | marks))
     table = pd.concat(frames, ignore_index=True).assign(experiment=name)
     # Two entries of one method may overlap, say in their seeds.

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ..checks import suggestion
 from ..errors import ConfigError
-from ..keys import REQUIRED, Key, Value
+from ..keys import Value, parse_words
 from ..method import METHODS, Dynamics
 from ..models.model import Model
 
@@ -53,11 +53,16 @@ class Call:
 
 @dataclass(frozen=True)
 class Cell:
-    """The methods of one run job on one data set, over some seeds."""
+    """The methods of one run job on one data set, over some seeds.
+
+    `rank` and the user's own `estimators` say how the runs are read, and change no run.
+    """
 
     model: Model
     calls: tuple[Call, ...]
     seeds: tuple[int, ...]
+    rank: int = 1
+    estimators: tuple[str, ...] = ()
 
     @property
     def dynamics(self) -> Dynamics | None:
@@ -65,9 +70,16 @@ class Cell:
         method = METHODS.get(self.calls[0].method)
         return method if isinstance(method, Dynamics) else None
 
+    @property
+    def may_be_runs(self) -> bool:
+        """Whether its results can be runs. A user's function returns either."""
+        return bool(self.dynamics or self.calls[0].function)
+
     def to_record(self) -> dict[str, Any]:
         calls = list(map(asdict, self.calls))
-        return {"data": self.model.to_record(), "calls": calls, "seeds": self.seeds}
+        record = {"data": self.model.to_record(), "calls": calls, "seeds": self.seeds}
+        view = {"rank": self.rank, "estimators": self.estimators}
+        return record | (view if self.rank > 1 or self.estimators else {})
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
@@ -75,22 +87,5 @@ class Cell:
             Call(call["method"], tuple(map(tuple, call["options"])), call["function"])
             for call in record["calls"]
         )
-        return cls(Model.from_record(record["data"]), calls, tuple(record["seeds"]))
-
-
-def parse_words(
-    keys: Iterable[Key], words: Iterable[str], defaults: Mapping[str, Any]
-) -> dict[str, Value]:
-    """Return each key's value, from words of the form name=value or else from its default."""
-    given = dict(word.partition("=")[::2] for word in words)
-    for name in given.keys() - defaults.keys():
-        raise ConfigError(f"there is no option {name!r}; {suggestion(name, defaults)}")
-    options = {}
-    for key in keys:
-        if (text := given.get(key.name, defaults[key.name])) is REQUIRED:
-            raise ConfigError(f"{key.name}= is required")
-        try:
-            options[key.name] = key.values.parse(text)
-        except ValueError as error:
-            raise ConfigError(f"{key.name}: {error}") from None
-    return options
+        view = record.get("rank", 1), tuple(record.get("estimators", ()))
+        return cls(Model.from_record(record["data"]), calls, tuple(record["seeds"]), *view)

@@ -16,7 +16,10 @@ from .syntax import Import, Piece, pieces
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # These describe results, and compute none.
-_NOT_CODE = {PACKAGE / name for name in ("_version.py", "store/provenance.py", "stages/origin.py")}
+_NOT_CODE = {
+    PACKAGE / name
+    for name in ("_version.py", "store/provenance.py", "store/fingerprint.py", "stages/origin.py")
+}
 
 
 class Code(NamedTuple):

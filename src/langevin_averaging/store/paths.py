@@ -7,18 +7,19 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 
-from ..formula import format_number
-from ..keys import Value
+from ..keys import Value, spell
 from ..method import METHODS, Dynamics
 from ..models.model import Model
 from .cells import Call, Cell
 
 _DATA = "{model}/k={k}/d={d}/n={n}"
 TRUTH = "results/data/truth/d={d}/seed={seeds}.npz"
+OWN_TRUTH = f"results/data/truth/{_DATA}/seed={{seeds}}.npz"
 DATA = f"results/data/{_DATA}/seed={{seed}}.npz"
 RUN = f"results/runs/{_DATA}/{{run}}/seed={{seed}}.npz"
-ESTIMATES = f"results/estimates/{_DATA}/{{run}}/seed={{seeds}}.npz"
-METRICS = f"results/metrics/{_DATA}/{{run}}/seed={{seeds}}.parquet"
+ESTIMATES = f"results/estimates/{{view}}{_DATA}/{{run}}/seed={{seeds}}.npz"
+METRICS = f"results/metrics/{{view}}{_DATA}/{{run}}/seed={{seeds}}.parquet"
+VIEW = r"(?:rank=\d+/)?(?:estimators=[^/]+/)?"  # empty unless one of these is asked for
 TABLE = "results/tables/{experiment}/{table}.parquet"
 STUDY = "results/claims/{study}/effort={effort}/seed={seed}.parquet"
 RECORD = "results/records/{name}.json"
@@ -45,12 +46,12 @@ def slug(text: str, longest: int = 60, safe: str = r"\w.=+-") -> str:
     return f"{readable[: longest - 13].strip('_./')}@{digest}"
 
 
-def spell(value: Value) -> str:
-    return format_number(value) if isinstance(value, float) else str(value)
-
-
 def model_part(model: Model) -> str:
-    folders = [f"{name}={slug(spell(value), 40)}" for name, value in model.options.items()]
+    pairs = [folder.partition("=") for folder in model.folders()]
+    folders = [
+        f"{name}={slug(value, 40)}" if model.planted else slug(name + sign + value, 80)
+        for name, sign, value in pairs
+    ]
     return "/".join([model.name, *folders])
 
 
@@ -71,7 +72,7 @@ def run_part(calls: Sequence[Call]) -> str:
     if isinstance(method := METHODS.get(calls[0].method), Dynamics):
         options, last = dict(calls[0].options), method.wildcards
         names = [*(name for name in options if name not in last), *last]
-        return "/".join([method.name, *(f"{name}={spell(options[name])}" for name in names)])
+        return "/".join([method.name, *(f"{name}={slug(spell(options[name]))}" for name in names)])
     words = [
         [
             (call.function or call.method).replace(":", "."),
@@ -107,6 +108,15 @@ def seeds_part(seeds: Sequence[int]) -> str:
     return slug("+".join(seed_ranges(seeds)), 30)
 
 
+def view_part(cell: Cell) -> str:
+    own = slug("+".join(cell.estimators).replace(":", "."))
+    return f"rank={cell.rank}/" * (cell.rank > 1) + f"estimators={own}/" * bool(own)
+
+
+def truth_pattern(model: Model) -> str:
+    return TRUTH if model.planted else OWN_TRUTH
+
+
 def seed_files(pattern: str, cell: Cell) -> list[str]:
     """Fill DATA or RUN for each seed of a cell."""
     wildcards = data_wildcards(cell.model) | {"run": run_part(cell.calls)}
@@ -116,5 +126,8 @@ def seed_files(pattern: str, cell: Cell) -> list[str]:
 def cell_file(pattern: str, cell: Cell) -> str:
     """Fill TRUTH, ESTIMATES or METRICS, each of which covers all the seeds of a cell."""
     return pattern.format(
-        **data_wildcards(cell.model), run=run_part(cell.calls), seeds=seeds_part(cell.seeds)
+        **data_wildcards(cell.model),
+        run=run_part(cell.calls),
+        seeds=seeds_part(cell.seeds),
+        view=view_part(cell),
     )

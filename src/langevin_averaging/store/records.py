@@ -49,9 +49,12 @@ def entry_points(stage: str, parameters: Mapping[str, Any]) -> tuple[tuple[str, 
     if cell := parameters.get("cell"):
         classes = [MODELS[cell["data"]["model"]]]
         classes += [type(METHODS[call["method"]]) for call in cell["calls"] if not call["function"]]
-        if stage == "direct":
-            own = [call["function"].split(":")[0] for call in cell["calls"] if call["function"]]
-    elif stage in ("tables", "thresholds", "figure"):
+        if stage == "estimate":
+            own = list(cell.get("estimators", ()))
+        elif stage != "metrics":
+            own = [call["function"] for call in cell["calls"] if call["function"]]
+            own += [cell["data"]["source"]] if cell["data"]["model"] == "function" else []
+    elif stage in ("tables", "thresholds", "coefficients", "figure"):
         classes = [*MODELS.values(), *map(type, METHODS.values())]
     if stage == "figure":
         modules[f"plots.{parameters['kind']}"] = ["draw"]
@@ -61,7 +64,7 @@ def entry_points(stage: str, parameters: Mapping[str, Any]) -> tuple[tuple[str, 
         modules |= {f"claims.{study}": ["judge"] for study in STUDIES}
     entries = [f"{PACKAGE.name}.{module}:{name}" for module, (name,) in modules.items()]
     entries += [f"{kind.__module__}:{kind.__name__}" for kind in classes]
-    return tuple(entries), tuple(own)
+    return tuple(entries), tuple(name.split(":")[0] for name in own)
 
 
 def planned_code(stage: str, parameters: Mapping[str, Any]) -> Code:

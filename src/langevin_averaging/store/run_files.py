@@ -16,15 +16,22 @@ def to_arrays(run: Run, seconds: float, end_only: bool) -> dict[str, Any]:
     kept = slice(-1 if end_only else 0, None)
     arrays = {name: getattr(run, name)[kept] for name in HISTORY if getattr(run, name) is not None}
     arrays["iterates"] = arrays["iterates"].astype(np.float32)  # the kernels' own precision
-    no_samples = np.full((2, len(run.mean)), np.nan)
+    d = len(run.mean)
+    # A user's own Run may have no diagnostics, and any run may have no samples to stick to.
+    shapes = dict(zip(_DIAGNOSTICS, [run.last.shape, (d,), (d, d), (2, d)], strict=True))
     return {
         **arrays,
-        "nearest_samples": no_samples,
-        **run.diagnostics,
+        **{name: run.diagnostics.get(name, np.full(shapes[name], np.nan)) for name in shapes},
         "diverged": run.diverged,
         "seconds": seconds,
-        "settings": json.dumps(run.parameters),
+        "settings": json.dumps(run.parameters, default=float),
     }
+
+
+def holds_runs(path: Path) -> bool:
+    """Tell runs from the directions of direct methods."""
+    with np.load(path) as archive:
+        return "means" in archive
 
 
 def load_runs(path: Path) -> list[tuple[Run, float]]:

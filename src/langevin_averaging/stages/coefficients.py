@@ -1,0 +1,60 @@
+"""For a data file: each estimate by column name, and the held-out labels against its index."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..store.cells import Cell
+from ..store.curves import Labels, parse_curves
+from ..store.fingerprint import digest
+from ..store.storage import load_arrays
+from .origin import Origin
+
+_MOST_POINTS = 2000  # of each index; a figure shows no more
+
+
+def main(
+    origin: Origin,
+    name: str,
+    curves: list[str],
+    estimates: list[Path],
+    truths: list[Path],
+    output: list[str],
+) -> None:
+    writer = origin.writer(name=name, curves=digest(curves))
+    coefficients, points = [], []
+    for curve in parse_curves(curves):
+        found, record = load_arrays(estimates[curve.cell])
+        cell, held_out = Cell.from_record(record["cell"]), load_arrays(truths[curve.cell])[0]
+        if "X" not in held_out:
+            continue  # another model of the same experiment
+        for i in _final_entries(found, curve):
+            at, model = cell.seeds.index(found["seed"][i]), cell.model
+            names = {"experiment": name, **model.columns(), "k": model.k, "method": curve.method}
+            names |= {"setting": curve.setting, "estimator": str(found["estimator"][i])}
+            names |= {"chosen": bool(curve.estimators), "seed": cell.seeds[at]}
+            stride = -(-len(held_out["y"][at]) // _MOST_POINTS)
+            X, y = held_out["X"][at][::stride], held_out["y"][at][::stride]
+            for component, direction in enumerate(np.atleast_2d(found["direction"][i])):
+                row = names | {"component": component}
+                original = {"coefficient": direction @ held_out["to_original"][at]}
+                coefficients.append(
+                    pd.DataFrame(row | {"column": held_out["columns"][at]} | original)
+                )
+                shown = {
+                    "index": X @ direction,
+                    "label": y,
+                    "label_name": str(held_out["label"][at]),
+                }
+                points.append(pd.DataFrame(row | shown))
+    for path, frames in zip(output, (coefficients, points), strict=True):
+        writer.table(path, pd.concat(frames, ignore_index=True))
+
+
+def _final_entries(found: dict[str, np.ndarray], curve: Labels) -> list[int]:
+    entries = pd.DataFrame({key: found[key] for key in ("seed", "call", "estimator")})
+    entries = entries[entries["call"] == curve.call]
+    if curve.estimators:
+        entries = entries[entries["estimator"].isin([*curve.estimators, "direct"])]
+    return list(entries.drop_duplicates(keep="last").index)
