@@ -2,7 +2,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := $(CURDIR)/.venv/bin
-SNAKEMAKE := PATH="$(BIN):$$PATH" snakemake --cores $(CORES)
+SNAKEMAKE := PATH="$(BIN):$$PATH" snakemake --logger progress --cores $(CORES)
 
 .PHONY: all paper quick full report docs test lint benchmark benchmark-workflow install lock
 
@@ -20,6 +20,7 @@ full: install
 
 report: all
 	$(SNAKEMAKE) --report report.html
+	@echo "The report is $(CURDIR)/report.html, and the figures are in $(CURDIR)/figures"
 
 # Rewrites the generated tables in README.md and docs/ from the results that are present.
 docs: install

@@ -15,6 +15,7 @@ import shlex
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -50,12 +51,15 @@ def main(arguments: list[str]) -> int:
     try:
         _start_log(log)
         logger.debug(shlex.join([sys.executable, "-P", "-m", __package__, name, *words]))
-        with one_thread():
+        with one_thread(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: logger.warning(f"Warning: {message}")
             stage(Origin(name, inputs, options.pop("code")), **options)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        logger.error(_explain(error, options["output"]))
+        # After an OSError the log may be unwritable too, so that one always reaches stderr.
+        level = logging.CRITICAL if isinstance(error, OSError) else logging.ERROR
+        logger.log(level, _explain(error, options["output"]))
         return 1
     logger.debug(
         f"seconds={time.perf_counter() - started:.3f} cpu_seconds={time.process_time():.3f} "
@@ -91,7 +95,9 @@ def _start_log(log: Path | None) -> None:
     logger.setLevel(logging.DEBUG)
     logging.raiseExceptions = False  # a log that cannot be written must not bury the real error
     terminal = logging.StreamHandler()
-    terminal.setLevel(logging.INFO)
+    # `snakemake --logger progress` sets this, and itself shows what matters in the log.
+    log_only = log and os.environ.get("LANGEVIN_AVERAGING_LOG_ONLY")
+    terminal.setLevel(logging.CRITICAL if log_only else logging.INFO)
     logger.addHandler(terminal)
     if log:
         log.parent.mkdir(parents=True, exist_ok=True)
