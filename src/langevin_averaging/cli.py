@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from . import __version__
 from .errors import ConfigError
@@ -33,13 +34,16 @@ def main(arguments: list[str] | None = None) -> int:
         "plan", help="preview a config's jobs, time, memory and disk", allow_abbrev=False
     )
     plan.add_argument("--configfile", type=Path, nargs="+", help="by default config.yaml")
+    plan.add_argument(
+        "-C", "--config", nargs="*", default=[], metavar="KEY=VALUE", help="as for snakemake"
+    )
     plan.add_argument("-d", "--directory", type=Path, metavar="DIR", help="as for snakemake")
     options = parser.parse_args(arguments)
     try:
         if options.command == "init":
             _init(options.directory, options.upgrade)
         else:
-            _plan(options.configfile, options.directory)
+            _plan(options.configfile, _overrides(options.config), options.directory)
     except ConfigError as error:
         print(f"Error in the config: {error}", file=sys.stderr)
         return 1
@@ -81,7 +85,33 @@ def _init(directory: Path, upgrade: bool) -> None:
     print("  snakemake --cores 2 --configfile configs/quick.yaml")
 
 
-def _plan(config_files: list[Path] | None, directory: Path | None) -> None:
+def _overrides(entries: list[str]) -> dict[str, Any]:
+    """Read --config with Snakemake's own parser, so that the two cannot disagree."""
+    if not entries:
+        return {}  # Snakemake is slow to import
+    from snakemake.cli import parse_config
+
+    from .config.reading import merge
+
+    overrides: dict[str, Any] = {}
+    for entry in entries:
+        try:
+            parsed = parse_config([entry])
+        except ValueError:
+            raise ConfigError(
+                f"--config {entry!r} must be KEY=VALUE with a top-level key, "
+                "as in 'experiments={algorithm1: {seeds: 4}}'"
+            ) from None
+        # Snakemake keeps a value that is not YAML as text.
+        if any(isinstance(value, str) and "{" in value for value in parsed.values()):
+            raise ConfigError(f"--config {entry!r} is not valid YAML: check its brackets")
+        overrides = merge(overrides, parsed)
+    return overrides
+
+
+def _plan(
+    config_files: list[Path] | None, overrides: dict[str, Any], directory: Path | None
+) -> None:
     from .pipeline.plan import Plan
     from .pipeline.preview import preview
     from .pipeline.session import default_config
@@ -91,6 +121,6 @@ def _plan(config_files: list[Path] | None, directory: Path | None) -> None:
     with tempfile.TemporaryDirectory() as empty:
         os.chdir(start if directory is None else directory if directory.is_dir() else empty)
         try:
-            print(preview(Plan.from_files(files or [default_config(start)])))
+            print(preview(Plan.from_files(files or [default_config(start)], overrides)))
         finally:
             os.chdir(start)
