@@ -11,6 +11,7 @@ from workflow_tools import project, snakemake
 import langevin_averaging as la
 from langevin_averaging.errors import ConfigError
 from langevin_averaging.pipeline.plan import Plan
+from langevin_averaging.pipeline.preview import preview
 
 MODULE = """\
 import numpy as np
@@ -26,6 +27,17 @@ def plain(d, n, seed):
 
 def unseeded(d, n):
     return la.tensor_pca(d, 3, n, 0)[0], np.random.default_rng().standard_normal(d)
+
+def unseeded_data(d, n):
+    return la.TensorPCA(np.random.default_rng().standard_normal((d, d, d))), np.ones(d)
+
+def uphill(d, n):
+    problem, truth = plain(d, n, 0)
+    problem.drift = lambda theta, drift=problem.drift: -drift(theta)
+    return problem, truth
+
+def two_rows(d, n, transposed=False):
+    return la.tensor_pca(d, 3, n, 0)[0], np.eye(d, 2) if transposed else np.eye(2, d)
 
 def truthless(d, n):
     return la.tensor_pca(d, 3, n, 0)[0], None
@@ -126,6 +138,17 @@ def test_mixed_shifted_and_rescaled_columns_do_as_well_as_white_ones(table):
     assert table("raw")["p_value"].item() < 0.01
 
 
+def test_an_odd_link_gives_the_limit_no_subspace_of_rounding_errors():
+    with pytest.raises(ValueError, match="no subspace"):
+        la.stationary_limit(white()[0], rank=2)
+
+
+def test_plan_warns_of_a_student_that_cannot_learn(tmp_path):
+    experiment = "model: single_index, link: abs, student: t^3, d: 4, n: 9, methods: limit"
+    (config := tmp_path / "blind.yaml").write_text(f"experiments: {{a: {{{experiment}}}}}")
+    assert "share no Hermite order" in preview(Plan.from_files([config]))
+
+
 def own(function, methods="langevin", n=99):
     return f"model: {{function: 'questions:{function}'}}, k: 3, d: 4, n: {n}, methods: {methods}"
 
@@ -146,6 +169,11 @@ FILE = "model: {file: raw data.csv, label: %s, read: {skiprows: %d}}, k: 1, meth
         (TENSOR + ", rank: 2, methods: {langevin: {estimators: last}}", "last gives one direction"),
         (TENSOR + ", methods: {langevin: {estimators: 'questions:nil'}}", "has no function nil"),
         (own("unseeded"), "model: questions:unseeded gives two truths for one seed"),
+        (own("unseeded_data"), "gives two losses for one seed"),
+        (own("uphill"), "its drift raises its loss"),
+        (own("two_rows"), "rank: it is 1, and the model's truth has 2 rows"),
+        (own("two_rows', transposed: 'true"), "truth must have shape (4,) or (rank, 4)"),
+        ("model: 'questions:plain', k: 3, d: 4, n: 9, methods: limit", "{function: 'questions:"),
         (own("bare"), "must return (problem, truth)"),
         (own("plain", "limit"), "methods.limit: problem must be a"),
         (own("truthless", "online_sgd"), "methods.online_sgd: it needs the law of the data"),

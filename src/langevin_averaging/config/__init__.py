@@ -1,3 +1,5 @@
 """From a config file to cells: reading, schema and grid."""
 
-from . import own_models as own_models  # adds a user's models to MODELS
+# These add a user's models to MODELS.
+from . import file_model as file_model
+from . import function_model as function_model

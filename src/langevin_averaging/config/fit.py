@@ -12,7 +12,9 @@ from . import plugins
 def check_model(model: Model, rank: int) -> None:
     if rank >= model.d:
         raise KeyedError("rank", f"it must be less than d = {model.d}")
-    if model.is_ladder and not model.has_truth():
+    if model.truths() not in (0, 1, rank):
+        raise KeyedError("rank", f"it is {rank}, and the model's truth has {model.truths()} rows")
+    if model.is_ladder and not model.truths():
         raise KeyedError("n", "the model gives no truth, so a ladder would have no threshold")
 
 

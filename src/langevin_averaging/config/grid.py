@@ -74,7 +74,7 @@ def expand(experiment: Experiment) -> list[Curve]:
                 for call, setting in _calls(name, entry, model, experiment.rank):
                     with within(f"methods.{name}"):
                         fit.check_call(call, model, experiment.rank, chosen or ())
-                    labels = (name, ", ".join(setting + model_setting) or "default", n_formula)
+                    labels = (name, _joined(setting, model_setting), n_formula)
                     # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
                     # but formulas that meet at one d are still two curves.
                     key = (model, call, seeds, *labels[:2], chosen)
@@ -88,6 +88,13 @@ def expand(experiment: Experiment) -> list[Curve]:
         own = tuple(name for name in described[-1] or () if name not in ESTIMATORS)
         curves.append(Curve(Cell(model, calls, seeds, experiment.rank, own), call, *described))
     return curves
+
+
+def _joined(of_method: list[str], of_model: list[str]) -> str:
+    """Return a curve's setting, which tells a model's key from a method's of the same name."""
+    taken = {word.partition("=")[0] for word in of_method}
+    words = ["model." * (word.partition("=")[0] in taken) + word for word in of_model]
+    return ", ".join(of_method + words) or "default"
 
 
 def _cases(experiment: Experiment, entry: Options) -> Iterator[tuple[Variant, int]]:

@@ -11,8 +11,9 @@ from pydantic import BeforeValidator, Field
 from ..analysis.curves import CASE
 from ..keys import Key, Values, as_list, plain
 from ..models.model import MODELS, Model
+from .file_model import FileModel
+from .function_model import FunctionModel
 from .options import OWN_VALUES, UsersFunction
-from .own_models import FileModel, FunctionModel
 from .reading import typed
 from .section import Section
 
@@ -21,7 +22,7 @@ BUILT_IN = Values("word", tuple(name for name, kind in MODELS.items() if kind.pl
 
 def _text(value: Any) -> str:
     if value is None or isinstance(value, Mapping | list):
-        raise ValueError("expected one name")
+        raise ValueError("expected one name; for several, give `model` a list of entries")
     return str(value)
 
 
@@ -66,6 +67,9 @@ def entries(value: Any) -> list[Any]:
     found: list[Any] = []
     for item in as_list(value):
         if not isinstance(item, Mapping):
+            if {":", "."} & set(str(item)):
+                key = "function" if ":" in str(item) else "file"
+                raise ValueError(f"give your own as {{{key}: {str(item)!r}}}")
             found.append(BUILT_IN.text(item))
         elif {"function", "file"} & set(names := list(map(plain, item))):
             found.append((FunctionEntry if "function" in names else FileEntry).model_validate(item))

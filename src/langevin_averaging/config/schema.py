@@ -119,10 +119,9 @@ class Experiment(Section):
         kinds = list(map(model_entries.kind_of, self.model))
         taken = {key.name for kind in kinds for key in kind.keys}
         for key in sorted(self.model_fields_set - taken - Experiment.model_fields.keys()):
-            hint = "; keys for a function go beside it" * (kinds[0].name == "function")
-            raise KeyedError(
-                key, f"{' or '.join(kind.name for kind in kinds)} takes no {key}{hint}"
-            )
+            if kinds[0].name == "function":
+                raise KeyedError(key, "a key for your function goes beside `function`, in `model`")
+            raise KeyedError(key, f"{' or '.join(kind.name for kind in kinds)} takes no {key}")
         files_only = all(kind.name == "file" for kind in kinds)
         entries = [entry for listed in self.methods.values() for entry in listed]
         for key in ("d", "n"):
@@ -133,7 +132,9 @@ class Experiment(Section):
         fixed = [(each, each.kind.fixed_order(each.named)) for each in model_entries.variants(self)]
         if free := [variant.kind.name for variant, order in fixed if order is None]:
             if self.k is None:
-                raise KeyedError("k", f"this key is required: nothing here fixes it for {free[0]}")
+                cause = f"this key is required: nothing here fixes it for {free[0]}"
+                hint = ". Give k, or a link such as `identity`" * (free[0] == "file")
+                raise KeyedError("k", cause + hint)
         elif self.k is not None:
             for variant, order in fixed:
                 if self.k != [str(order)]:

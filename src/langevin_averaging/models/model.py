@@ -75,8 +75,9 @@ class Model(ABC):
         """Return it with any field that only its `example` can fill."""
         return self
 
-    def has_truth(self) -> bool:
-        return True
+    def truths(self) -> int:
+        """Return how many hidden directions it knows."""
+        return 1
 
     def has_law(self) -> bool:
         """Tell whether a `Sampler` draws from it."""

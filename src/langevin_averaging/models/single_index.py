@@ -97,6 +97,8 @@ class SingleIndex:
     def uniform_average(self, order: int) -> np.ndarray:
         """Return E b(z) (d,) for order 1, or E[zbᵀ + bzᵀ] (d, d) for order 2, with z uniform."""
         d, radii = self.d, self.radii
+        if not self.link.hermite_coefficients[order::2].any():  # quadrature would give its error
+            return np.zeros((d,) * order)
         u, weights = sphere.coordinate_quadrature(d)
         weights = weights * (1 - u**2) * (1 if order == 1 else 2 * u * d / (d - 1))
 
@@ -277,6 +279,13 @@ class SingleIndexModel(LinkedModel):
             return k
         both = [links.get(text).hermite_coefficients for text in (options["link"], student)]
         return next((j for j in range(k, len(both[0])) if min(abs(c[j]) for c in both) > 1e-6), k)
+
+    def remarks(self) -> list[str]:
+        shared = self.teacher.hermite_coefficients[1:] * self.sigma.hermite_coefficients[1:]
+        if np.abs(shared).max() < 1e-12:
+            pair = f"the link {self.link} and the student {self.student}"
+            return [f"Warning: {pair} share no Hermite order, so the loss holds no signal."]
+        return super().remarks()
 
     def draw(self, seed: int) -> Problems:
         whole = single_index(self.d, self.high, self.teacher, seed, self.noise)[0]

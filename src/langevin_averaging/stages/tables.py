@@ -39,7 +39,10 @@ def main(
         if curve.estimators:
             for missing in set(curve.estimators) - set(rows["estimator"]):
                 need = "a Run" if "direct" in set(rows["estimator"]) else "a Run with its drift"
-                raise MethodError(f"the estimator {missing} needs {need} from {curve.method}")
+                raise MethodError(
+                    f"experiments.{name}.methods.{curve.method}.estimators: {missing} needs {need}."
+                    " Return one from la.simulate, or leave the estimator out"
+                )
             rows = rows[rows["estimator"].isin(curve.estimators)]
         labels = {"method": curve.method, "setting": curve.setting, "n_formula": curve.n_formula}
         given = call.arguments
