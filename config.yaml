@@ -3,7 +3,7 @@ experiments:
   paper_fig1:
     caption: >
       The paper's Figure 1: minibatch SGD with batch size 1. The learning rates and step counts
-      are our own choice. Dashed rates are beyond the paper's assumption that η ≪ 1/√d.
+      are our own choice. The paper assumes that η ≪ 1/√d.
     model: single_index
     link: hermite
     k: [3, 5]
@@ -11,7 +11,7 @@ experiments:
     n: 10 * d^ceil(k/2)
     methods:
       sgd:
-        - {k: 3, lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7}
+        - {k: 3, lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, seeds: 5}
         - {k: 5, lr: [0.0001, 0.001, 0.003, 0.01, 0.1], steps: 1e8}
 
   paper_fig2:
@@ -23,6 +23,7 @@ experiments:
     k: 4
     d: 100
     n: 10 * d^2
+    seeds: 5
     methods:
       sgd: {lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7}
     figure: parity
@@ -110,6 +111,7 @@ experiments:
     k: 3
     d: 100
     n: 10 * d^2
+    seeds: 5
     methods:
       sgd: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, sampling: [fixed, sign_control]}
     figure: rates

@@ -3,7 +3,7 @@
 from typing import Any
 
 import langevin_averaging as la
-from langevin_averaging.plots import style
+from langevin_averaging.plots import looks, style
 
 from .. import ours
 from ..report import Report
@@ -32,17 +32,16 @@ def measure(sizes: Sizes, report: Report) -> None:
     everyone = [contender for at_point in curves.values() for contender in at_point.values()]
     race(everyone, sizes.repeats, sizes.lap_seconds / 4)
 
-    figure, axes = style.grid(1, 3)
+    centre = dict(zip("dnk", sizes.cost_centre, strict=True))
+    titles = [", ".join(f"{x} = {v:,}" for x, v in centre.items() if x != name) for name in sweeps]
+    figure, axes = style.panels(titles)
     for position, (name, points) in enumerate(sweeps.items()):
         costs = [_microseconds(curves[point]) for point in points]
         for point, cost in zip(points, costs, strict=True):
             cells = {f"{curve} (µs)": cost.get(curve) for curve in _CURVES}
             report.add("cost", {"Varied": name} | dict(zip("dnk", point, strict=True)) | cells)
-        _draw(axes[0, position], name, [point[position] for point in points], costs)
-        fixed = zip("dnk", sizes.cost_centre, strict=True)
-        axes[0, position].set_title(", ".join(f"{x} = {v:,}" for x, v in fixed if x != name))
-    axes[0, 0].set_ylabel("µs per step and chain")
-    style.legend_below(figure)
+        _draw(axes[position], name, [point[position] for point in points], costs)
+    style.finish(figure)
     report.figures["cost"] = figure
 
 
@@ -66,13 +65,13 @@ def _microseconds(contenders: dict[str, Contender]) -> dict[str, float]:
 
 
 def _draw(axes: Any, name: str, values: list[int], costs: list[dict[str, float]]) -> None:
-    for curve, colour, marker in zip(_CURVES, style.COLOURS, style.MARKERS, strict=False):
+    for curve, colour, marker in zip(_CURVES, looks.COLOURS, looks.MARKERS, strict=False):
         heights = [cost.get(curve, float("nan")) for cost in costs]
-        label = curve.replace("h_k", "$h_k$")
         # Hollow markers and a dotted line, since packed moments and tensors cost nearly the same.
         line = ":" if curve.endswith("tensor") else "-"
-        axes.plot(values, heights, line, color=colour, marker=marker, fillstyle="none", label=label)
-    axes.set(xlabel=name, xscale="linear" if name == "k" else "log", yscale="log")
+        axes.plot(values, heights, line, color=colour, marker=marker, fillstyle="none", label=curve)
+    axes.set(xlabel=name, ylabel="µs per step and chain")
+    axes.set(xscale="linear" if name == "k" else "log", yscale="log")
     axes.set_xticks(values, [f"{value:,}" for value in values])
     axes.set_xticks([], minor=True)
     if name != "d":

@@ -7,8 +7,7 @@ import pandas as pd
 
 from langevin_averaging.analysis.curves import CURVE
 from langevin_averaging.plots.labels import chosen
-from langevin_averaging.plots.map import time_to_reach
-from langevin_averaging.plots.trajectories import median
+from langevin_averaging.plots.map import median, time_to_reach
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "docs/data"

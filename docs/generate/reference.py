@@ -7,6 +7,7 @@ from langevin_averaging.config.section import Checked
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.formula import FUNCTIONS
 from langevin_averaging.method import METHODS, Dynamics
+from langevin_averaging.plots.captions import KINDS
 
 from .markdown import table
 
@@ -24,6 +25,7 @@ def texts():
     estimators = [
         (f"`{name}`" + " †" * ("†" in e.label), e.summary) for name, e in ESTIMATORS.items()
     ]
+    kinds = [(f"`{kind}`", caption.replace("*", r"\*")) for kind, caption in KINDS.items()]
     return {
         "estimators": table(pd.DataFrame(estimators, columns=["`estimator=`", "gives"])),
         "config_functions": ", ".join(f"`{name}`" for name in FUNCTIONS),
@@ -37,6 +39,8 @@ def texts():
         "config_claims": table(_keys(schema.Claims)),
         "config_limits": table(_keys(schema.Limits)),
         "config_cluster": table(_keys(schema.Cluster)),
+        "config_figures": table(_keys(schema.Figures)),
+        "figure_kinds": table(pd.DataFrame(kinds, columns=["kind", "shows"])),
         "config_storage": table(_keys(schema.Storage)),
     }
 
@@ -59,11 +63,10 @@ def _default(field):
     if field.is_required():
         return "required"
     if field.default and isinstance(field.default, list):
-        return (
-            "all"
-            if len(field.default) > 1
-            else f"`{field.default}`".replace("['", "").replace("']", "")
-        )
+        if len(field.default) > 2:
+            return "all"
+        lone_word = len(field.default) == 1 and isinstance(field.default[0], str)
+        return f"`{field.default[0] if lone_word else field.default}`".replace("'", "")
     return (
         f"`{field.default}`"
         if isinstance(field.default, int | float | str) and field.default != ""

@@ -17,6 +17,7 @@ from .models.sampler import Sampler
 from .models.single_index import SingleIndex, single_index
 from .models.tensor_pca import TensorPCA, tensor_pca
 from .models.whitening import standardise
+from .results import load, plot
 
 __all__ = [
     "DataWarning",
@@ -30,6 +31,8 @@ __all__ = [
     "estimate",
     "langevin",
     "links",
+    "load",
+    "plot",
     "sgd",
     "signal_test",
     "simulate",

@@ -89,7 +89,10 @@ experiments:
     assert [counts[rule] for rule in ("sgd", "short_sgd", "direct", "short_direct")] == [1] * 4
     assert "The profile submits 2 jobs" in preview(tmp_path)
     rules = (ROOT / "workflow/rules/cluster.smk").read_text().split("localrules:")[1]
-    assert set(re.findall(r"\w+", rules.split("use rule")[0])) == set(cluster.BOOKKEEPING)
+    assert set(re.findall(r"\w+", rules.split("use rule")[0])) == {
+        *cluster.BOOKKEEPING,
+        "ladder_figures",  # it runs the stage `figure`
+    }
 
 
 @pytest.mark.parametrize(("steps", "route"), [(10, "one allocation"), (10**10, "the profile")])

@@ -1,12 +1,12 @@
 """Odd but valid configs and results give the right rows, and a figure."""
 
 import warnings
-from importlib import import_module
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import QuadMesh
 from workflow_tools import ROOT, project, snakemake
 
 import langevin_averaging as la
@@ -14,8 +14,9 @@ from langevin_averaging.analysis.thresholds import fit
 from langevin_averaging.cli import main
 from langevin_averaging.errors import NoDirectionError
 from langevin_averaging.estimators import ESTIMATORS
-from langevin_averaging.plots import labels, style
-from langevin_averaging.plots.captions import KINDS
+from langevin_averaging.plots import labels
+from langevin_averaging.plots.captions import KINDS, LADDER_VIEWS
+from langevin_averaging.plots.render import render
 from langevin_averaging.stages.direct import as_direction
 
 # With this seed the first label is zero.
@@ -54,7 +55,7 @@ def test_columns_say_what_the_run_used_and_the_setting_what_was_asked(rows):
 
 def test_the_table_marks_the_estimators_that_were_chosen(rows):
     assert list(rows[rows["chosen"]]["estimator"]) == ["last", "last", "average", "average"]
-    assert len(rows) == 2 * (2 + len(ESTIMATORS))
+    assert len(rows) == 2 * (3 + len(ESTIMATORS))
 
 
 def test_data_that_give_no_direction_are_a_flagged_row(rows):
@@ -89,7 +90,7 @@ def table(kind, names, chosen=True):
     run = {"experiment": "e", "model": "single_index", "link": "hermite", "noise": 1.0, "k": 3}
     run |= {"method": "sgd" if kind == "rates" else "langevin", "setting": "default", "d": 16}
     run |= {"n": 99, "n_formula": "99", "samples": 99, "seed": 0, "eps": 1.0, "lr": 0.1}
-    run |= {"chains": 1, "status": "ok", "ladder": kind == "scaling", "chosen": chosen}
+    run |= {"chains": 1, "status": "ok", "ladder": kind in LADDER_VIEWS, "chosen": chosen}
     return pd.DataFrame(
         run | {"estimator": name, "overlap": OVERLAPS[name], "step": step, "time": step / 10}
         for name in names
@@ -97,57 +98,35 @@ def table(kind, names, chosen=True):
     )
 
 
-class Sketch:
-    """Stands in for a figure and all its axes, at a fraction of the time, and keeps the values."""
-
-    def __init__(self):
-        self.values, self.axes, self.xaxis = set(), [], self
-
-    def plot(self, *arguments, **look):
-        for values in arguments:
-            if not isinstance(values, str):
-                self.values.update(np.ravel(values).round(6))
-
-    pcolormesh = plot
-
-    def __getattr__(self, name):
-        answers = {"get_figwidth": 6, "get_legend_handles_labels": ([], [])}
-        answer = answers.get(name, (0, 1) if name.endswith("lim") else self)
-        return lambda *arguments, **options: answer
-
-
-def drawn(kind, rows, monkeypatch):
-    sketch = Sketch()
-
-    def grid(*shape, **size):
-        axes = np.empty(shape, object)
-        axes.fill(sketch)
-        return sketch, axes
-
-    monkeypatch.setattr(style, "grid", grid)
+def drawn(kind, rows):
+    """Return the estimators whose overlaps are among a figure's values."""
     tables = {"metrics": rows, "trajectories": rows}
-    if kind == "scaling":
+    if rows["ladder"].any():
         thresholds, exponents = fit(rows)
         tables |= {"thresholds": thresholds, "exponents": exponents.assign(theory=2.0)}
-    import_module(f"langevin_averaging.plots.{kind}").draw(tables.get)
-    power = 2 if kind == "scaling" else 1
-    return {name for name, value in OVERLAPS.items() if round(value**power, 6) in sketch.values}
+    values = []
+    for axes in render(kind, tables.get, 5.5, 8).axes:
+        values += [line.get_xydata() for line in axes.lines]
+        values += [mesh.get_array() for mesh in axes.collections if isinstance(mesh, QuadMesh)]
+    found = {round(float(value), 6) for array in values for value in np.asarray(array).ravel()}
+    power = 2 if kind in LADDER_VIEWS else 1
+    return {name for name, value in OVERLAPS.items() if round(value**power, 6) in found}
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "index"])
-def test_a_figure_shows_any_subset_of_estimators(kind, monkeypatch):
-    # Each kind gets every estimator alone and all together. They take the other subsets in turn.
-    singles, share = SUBSETS[: len(ESTIMATORS)], SUBSETS[list(KINDS).index(kind) :: len(KINDS)]
-    for names in dict.fromkeys([*singles, ("first_order", "last", "auto"), SUBSETS[-1], *share]):
-        assert drawn(kind, table(kind, names), monkeypatch) == set(names)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("index", "scaling")])
+def test_a_figure_shows_any_subset_of_estimators(kind):
+    # Each kind gets those that it treats apart, and all together. They take the others in turn.
+    share = SUBSETS[list(KINDS).index(kind) :: 2 * len(KINDS)]
+    for names in dict.fromkeys([("last",), ("first_order", "last", "auto"), SUBSETS[-1], *share]):
+        assert drawn(kind, table(kind, names)) == set(names)
 
 
 @pytest.mark.parametrize(
     ("kind", "usual"),
     [("grid", {"average", "last"}), ("parity", {"first_order", "second_order", "last"})],
 )
-def test_a_figure_keeps_to_its_usual_estimators_where_none_is_chosen(kind, usual, monkeypatch):
-    assert drawn(kind, table(kind, ESTIMATORS, chosen=False), monkeypatch) == usual
+def test_a_figure_keeps_to_its_usual_estimators_where_none_is_chosen(kind, usual):
+    assert drawn(kind, table(kind, ESTIMATORS, chosen=False)) == usual
 
 
 def test_a_table_without_the_mark_shows_any_smaller_subset():

@@ -3,13 +3,14 @@
 import runpy
 import shutil
 
+import nbclient
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from workflow_tools import ROOT, install, preview, run, snakemake
 
 import langevin_averaging as la
-from langevin_averaging.plots import index
 
 NAMES = ["two_directions", "squared_loss", "momentum", "own_data", "own_link", "own_method"]
 pytestmark = pytest.mark.xdist_group("examples")
@@ -97,10 +98,10 @@ def test_a_file_with_an_unknown_link_gives_its_index_by_column_name(built):
 
 
 def test_the_index_figure_draws_the_held_out_rows(built):
-    figure = index.draw(lambda name: table(built, "own_data", name))
+    figure = la.plot(built, "own_data")
     points = table(built, "own_data", "index").query("k == 1 and estimator == 'average'")
     assert len(points) == 500 and figure.axes[0].get_ylabel() == "yield"
-    assert np.allclose(figure.axes[0].lines[0].get_xydata(), points[["index", "label"]])
+    assert np.allclose(figure.axes[0].collections[0].get_offsets(), points[["index", "label"]])
 
 
 def test_a_link_given_as_a_formula_equals_the_same_function(built):
@@ -158,3 +159,12 @@ def simulations(folder, name):
     before, target = stamps(), f"results/tables/{name}/metrics.parquet"
     snakemake(folder, "--", target, config=f"examples/{name}.yaml")
     return stamps() - before
+
+
+def test_the_tour_runs_and_shows_its_pictures(tmp_path):
+    notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
+    check = "assert la.estimate(run, k=3) @ theta_star > 0.9 and len(results.exponents)"
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    nbclient.execute(notebook, cwd=str(tmp_path))
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 3

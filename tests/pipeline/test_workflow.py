@@ -1,7 +1,6 @@
 """The workflow end to end: its outputs, and what it rebuilds."""
 
 import contextlib
-import io
 import json
 import os
 import re
@@ -10,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import traceback
-from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 
@@ -18,61 +16,22 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.image import imread
-from workflow_tools import ROOT, TABLES_ONLY, numbers, pending, preview, project, snakemake
+from workflow_tools import ROOT, SMALL, TABLES_ONLY, numbers, pending, preview, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
-from langevin_averaging.config.schema import FIGURES
-from langevin_averaging.plots import scaling
 from langevin_averaging.stages import __main__ as stages
 from langevin_averaging.store import records
 from langevin_averaging.store.fingerprint import PACKAGE, reached
 
-CONFIG = """\
-experiments:
-  chains:
-    caption: "{{ 6 * 7 }} <b>stays</b> *text*"
-    model: single_index
-    k: 3
-    d: 8
-    n: 10 * d^2
-    seeds: 2
-    methods:
-      langevin: {eps: [0.1 * d], T: 20, chains: 8}
-  descent:
-    model: single_index
-    link: t^2 * exp(-t^2 / 4)
-    d: 8
-    n: 500
-    methods:
-      sgd: {lr: [0.02, 1e30], steps: 2e4}
-  ladder:
-    model: tensor_pca
-    k: 3
-    d: [6, 12]
-    n: {from: 2, to: 20 * d^2, points: 6}
-    methods: [limit, amp, warm_start]
-"""
 pytestmark = pytest.mark.xdist_group("workflow")
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = project(tmp_path_factory.mktemp("a folder's name"), CONFIG)
-    snakemake(folder)
-    return folder
-
-
-@pytest.fixture
-def copy(built, tmp_path):
-    return shutil.copytree(built, tmp_path / "copy")
 
 
 def test_only_the_configured_experiments_get_tables_and_figures(built):
     names = {"chains", "descent", "ladder"}
-    assert {file.name for file in (built / "figures").iterdir()} == {
-        f"{name}.{kind}" for name in names for kind in ("png", "pdf")
+    figures = [*names, "ladder/overlap", "ladder/collapse", "ladder/methods"]
+    assert set(built.glob("figures/**/*.*")) == {
+        built / f"figures/{name}.{kind}" for name in figures for kind in ("png", "pdf")
     }
     table = numbers(built)
     assert set(table["experiment"]) == names
@@ -138,7 +97,7 @@ DOWNSTREAM = {"estimate": 1, "metrics": 1, "tables": 1, "figure": 1, "combine": 
     ],
 )
 def test_an_edit_to_the_grid_runs_only_what_is_new(copy, old, new, expected):
-    assert pending(project(copy, CONFIG.replace(old, new))) == expected
+    assert pending(project(copy, SMALL.replace(old, new))) == expected
 
 
 def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(copy, tmp_path):
@@ -160,7 +119,7 @@ def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(co
     assert sorted(copy.glob("results/**/*")) == before, "a dry run deleted or wrote something"
     assert re.search("the package's code has changed: .*2 sgd", preview(copy, environment=edited))
     assert "sgd" not in pending(
-        project(copy, CONFIG + "storage: {keep_runs: true}"), environment=edited
+        project(copy, SMALL + "storage: {keep_runs: true}"), environment=edited
     )
 
 
@@ -194,7 +153,7 @@ def test_every_function_that_a_job_calls_is_in_its_hash(copy, monkeypatch):
 
 
 def test_every_stored_file_says_what_made_it(built):
-    outputs = [*built.glob("figures/*"), *built.glob("results/report/*")]
+    outputs = [*built.glob("figures/**/*.*"), *built.glob("results/report/*")]
     outputs += [file for kind in ("npz", "parquet") for file in built.rglob(f"*.{kind}")]
     with contextlib.chdir(built):
         for file in outputs:
@@ -207,7 +166,7 @@ def test_every_stored_file_says_what_made_it(built):
 
 
 def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):
-    snakemake(project(tmp_path, CONFIG + "storage: {data_mb: 0}\n"), *TABLES_ONLY, cores=1)
+    snakemake(project(tmp_path, SMALL + "storage: {data_mb: 0}\n"), *TABLES_ONLY, cores=1)
     assert max(file.stat().st_size for file in (tmp_path / "results/data").rglob("*.npz")) < 8000
     pd.testing.assert_frame_equal(numbers(tmp_path), numbers(built), check_exact=True)
 
@@ -219,173 +178,16 @@ def test_a_path_outside_the_grid_can_be_asked_for(copy):
     assert set(map(tuple, rows[["k", "d", "eps", "T", "seed"]].values)) == {(2, 5, 0.5, 3, 7)}
 
 
-def reader(folder, name):
-    return lambda table: pd.read_parquet(folder / f"results/tables/{name}/{table}.parquet")
-
-
-def draw(kind, read):
-    return import_module(f"langevin_averaging.plots.{kind}").draw(read)
-
-
-def test_every_kind_of_figure_draws_from_the_same_cache(copy):
-    config = CONFIG.replace("  chains:\n", "  chains: &chains\n")
-    config = config.replace("  descent:", "  descent: &descent")
-    kinds = {"cost": "chains", "map": "chains", "parity": "descent", "rates": "descent"}
-    config += "".join(
-        f"  {kind}: {{<<: *{base}, figure: {kind}}}\n" for kind, base in kinds.items()
-    )
-    assert set(pending(project(copy, config))) == {"tables", "figure", "combine", "summary"}
-    snakemake(copy)
-    for kind in kinds:
-        picture = io.BytesIO()
-        draw(kind, reader(copy, kind)).savefig(picture)
-        picture.seek(0)
-        assert np.array_equal(imread(copy / f"figures/{kind}.png"), imread(picture)), kind
-
-
-def has_line(axes, x, y):
-    """Tell whether a visible line or set of markers has just these points, all of them in view."""
-    points = np.column_stack(np.broadcast_arrays(x, y)).astype(float)
-    assert len(points) and np.isfinite(points).all(), "the table has nothing to look for"
-    low, high = np.sort([axes.get_xlim(), axes.get_ylim()]).T
-    lines = [line.get_xydata() for line in axes.lines if line.get_visible()]
-    found = any(line.shape == points.shape and np.allclose(line, points) for line in lines)
-    return found and bool(np.all((low <= points) & (points <= high)))
-
-
-def has_curve(axes, curve, x_factor=1):
-    return has_line(axes, curve.index * x_factor, curve)
-
-
-def medians(rows, estimator, x="step"):
-    return rows[rows["estimator"] == estimator].groupby(x)["overlap"].median()
-
-
-# Each of these yields, for each thing that its figure should show, whether the axes hold it.
-def shown_in_grid(axes, read):
-    rows = read("metrics")
-    for estimator in ("average", "last"):
-        if rows["d"].nunique() > 1:
-            yield has_curve(axes[0], medians(rows, estimator, "d"))
-            continue
-        seeds = rows[rows["estimator"] == estimator]["overlap"]
-        heights = {y for line in axes[0].lines for y in line.get_ydata()}
-        for x in (seeds, [seeds.median()]):
-            yield any(has_line(axes[0], x, y) for y in heights)
-
-
-def shown_in_trajectories(axes, read):
-    rows = read("trajectories")
-    yield has_curve(axes[0], medians(rows, "average"))
-    yield has_curve(axes[0], medians(rows[rows["seed"] == 0], "last"))
-
-
-def shown_in_parity(axes, read):
-    rows = read("trajectories").eval("overlap = abs(overlap)")
-    yield has_curve(axes[0], medians(rows, "first_order"))
-    yield has_curve(axes[1], medians(rows, "second_order"))
-    yield has_curve(axes[1], medians(rows[rows["seed"] == 0], "last"))
-
-
-def shown_in_scaling(axes, read):
-    squares = read("metrics").eval("square = overlap**2").groupby(["method", "d", "n"])["square"]
-    squares = squares.mean()
-    exponent = read("exponents").set_index("method").loc["limit", "exponent"]
-    thresholds = read("thresholds").set_index(["method", "d"])["n_star"]
-    for d in (6, 12):
-        yield has_curve(axes[0], squares["limit"][d])
-        yield has_curve(axes[1], squares["limit"][d], d**-exponent)
-    for method in ("limit", "amp", "warm_start"):
-        yield has_curve(axes[2], thresholds[method])
-        yield has_curve(axes[3], squares[method][12])
-
-
-def shown_in_cost(axes, read):
-    for estimator in ("average", "drift_average", "last"):
-        yield has_curve(axes[0], medians(read("trajectories"), estimator), x_factor=8)  # chains
-
-
-def shown_in_map(axes, read):
-    curve = medians(read("trajectories"), "average", "time")
-    (mesh,) = axes[0].collections
-    edges = np.log(mesh.get_coordinates()[:, 0, 1])
-    expected = np.interp((edges[:-1] + edges[1:]) / 2, np.log(8 * curve.index), curve)  # 8 chains
-    yield mesh.get_visible() and np.allclose(mesh.get_array().filled(np.nan).ravel(), expected)
-
-
-def shown_in_rates(axes, read):
-    yield has_curve(axes[0], medians(read("metrics"), "average", "lr").fillna(0))  # 0 if diverged
-
-
-@pytest.mark.parametrize(
-    ("kind", "dimensions"),
-    [*((kind, 1) for kind in FIGURES if kind != "index"), ("grid", 3)],
-    ids=str,
-)
-def test_a_figure_shows_the_numbers_in_its_tables(built, kind, dimensions):
-    name, shown = {
-        "grid": ("chains", shown_in_grid),
-        "trajectories": ("chains", shown_in_trajectories),
-        "parity": ("chains", shown_in_parity),
-        "scaling": ("ladder", shown_in_scaling),
-        "cost": ("chains", shown_in_cost),
-        "map": ("chains", shown_in_map),
-        "rates": ("descent", shown_in_rates),
-    }[kind]
-
-    def read(table):
-        rows = reader(built, name)(table)
-        if dimensions == 1:
-            return rows
-        # A grid over three or more d has a layout of its own.
-        copies = (rows.assign(d=8 * i, overlap=rows["overlap"] / i) for i in (1, 2, 3))
-        return pd.concat(copies, ignore_index=True)
-
-    def read_blanks(table):
-        if table == "thresholds":
-            return read(table).assign(
-                n_star=np.nan, censored=True, censored_because="never crosses"
-            )
-        return read(table).assign(overlap=np.nan)
-
-    found = list(shown(draw(kind, read).axes, read))
-    assert found and all(found), found
-    # Legends, bands and guide lines are there without any data, and must not satisfy the check.
-    assert not any(shown(draw(kind, read_blanks).axes, read))
-
-
-@pytest.mark.parametrize("kind", ["trajectories", "parity", "cost", "rates", "grid", "map"])
-def test_a_figure_survives_when_every_run_diverged(built, kind):
-    def read(table):
-        name = "chains" if kind == "map" else "descent"
-        rows = pd.read_parquet(built / f"results/tables/{name}/{table}.parquet")
-        return rows.assign(overlap=np.nan, status="diverged")
-
-    picture = io.BytesIO()
-    draw(kind, read).savefig(picture)
-    assert picture.getvalue().startswith(b"\x89PNG")
-
-
-def test_a_method_at_a_fixed_n_is_drawn_beside_the_ladders(built):
-    def read(table):
-        rows = pd.read_parquet(built / f"results/tables/ladder/{table}.parquet")
-        if table == "metrics":
-            point = rows[rows["d"] == 12].head(1).assign(method="homotopy", ladder=False)
-            rows = pd.concat([point, rows], ignore_index=True)
-        return rows
-
-    assert "homotopy" in scaling.draw(read).axes[3].get_legend_handles_labels()[1]
-
-
 def test_the_report_has_tables_and_keeps_a_caption_as_text(copy):
     snakemake(copy, "--report", "report.html")
     page = (copy / "report.html").read_text()
     assert "Exponents" in page and "numba" in page and "chains.png" in page
+    assert page.index("reaches overlap 0.9") < page.index("<img width") < page.index("<details>")
     assert "{{ 6 * 7 }}" in page and "<b>stays" not in page and "<em>text" not in page
 
 
 def test_a_bad_config_stops_before_any_job_without_a_traceback(tmp_path):
-    output = snakemake(project(tmp_path, CONFIG.replace("seeds", "sedes")), succeeds=False)
+    output = snakemake(project(tmp_path, SMALL.replace("seeds", "sedes")), succeeds=False)
     assert "experiments.chains.sedes: unknown key; did you mean 'seeds'?" in output
     assert "Traceback" not in output and not (tmp_path / "results").exists()
 

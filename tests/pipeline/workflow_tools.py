@@ -17,6 +17,31 @@ ROOT = Path(__file__).resolve().parents[2]
 TABLES_ONLY = ("--", "results/metrics.parquet")  # figures take longer than small runs
 SHIPPED = ["src", "workflow", "profiles", "configs", "examples"]
 SHIPPED += ["Snakefile", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
+SMALL = """\
+experiments:
+  chains:
+    caption: "{{ 6 * 7 }} <b>stays</b> *text*"
+    model: single_index
+    k: 3
+    d: 8
+    n: 10 * d^2
+    seeds: 2
+    methods:
+      langevin: {eps: [0.1 * d], T: 20, chains: 8}
+  descent:
+    model: single_index
+    link: t^2 * exp(-t^2 / 4)
+    d: 8
+    n: 500
+    methods:
+      sgd: {lr: [0.02, 1e30], steps: 2e4}
+  ladder:
+    model: tensor_pca
+    k: 3
+    d: [6, 12]
+    n: {from: 2, to: 20 * d^2, points: 6}
+    methods: [limit, amp, warm_start]
+"""
 
 
 def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):

@@ -23,13 +23,7 @@ rule study_figure:
         rows=lambda wildcards: plan.study_files()[wildcards.study],
         stale=job("study_figure").if_stale,
     output:
-        report(
-            "figures/" + plan.claim_prefix + "_{study}.png",
-            caption="../report/study.rst",
-            category="Claims",
-            labels={"figure": "{study}"},
-        ),
-        "figures/" + plan.claim_prefix + "_{study}.pdf",
+        formats(plan.claim_prefix + "_{study}", "study", "Claims", {"figure": "{study}"}),
     log:
         "results/logs/claims/{study}/figure.log",
     priority: job("study_figure").priority
@@ -39,7 +33,7 @@ rule study_figure:
     params:
         code=job("study_figure").code,
     shell:
-        "{STAGE} study_figure --study {wildcards.study} --rows {input.rows:q}"
+        "{STAGE} study_figure --study {wildcards.study} {PAGE} --rows {input.rows:q}"
         " --output {output:q} --log {log:q} --code {params.code}"
 
 

@@ -12,6 +12,7 @@ localrules:
     claims,
     summary,
     figure,
+    ladder_figures,
     study_figure,
 
 

@@ -13,6 +13,7 @@ rule summary:
         metrics="results/metrics.parquet",
         exponents="results/exponents.parquet",
         claims=plan.verdict_files(),
+        figures=[plan.figures(name)[0] for name in plan.names],
         stale=job("summary").if_stale,
     output:
         "results/report/summary.rst",
@@ -27,5 +28,6 @@ rule summary:
         code=job("summary").code,
     shell:
         "{STAGE} summary --metrics {input.metrics:q} --exponents {input.exponents:q}"
-        r" --claims {input.claims:q} --config @<(printf '%s\n' {params.config:q})"
+        " --claims {input.claims:q} --figures {input.figures:q}"
+        r" --config @<(printf '%s\n' {params.config:q})"
         " --output {output:q} --log {log:q} --code {params.code}"

@@ -17,9 +17,10 @@ rule tables:
     params:
         grid=job("tables").argument("grid"),
         curves=job("tables").argument("curves"),
+        figure=job("tables").argument("figure"),  # recorded for la.plot
         code=job("tables").code,
     shell:
-        "{STAGE} tables --name {wildcards.experiment:q}"
+        "{STAGE} tables --name {wildcards.experiment:q} --figure {params.figure}"
         r" --metrics @<(printf '%s\n' {input.metrics:q})"
         r" --experiment @<(printf '%s\n' {params.grid:q})"
         r" --curves @<(printf '%s\n' {params.curves:q})"
@@ -34,6 +35,8 @@ rule thresholds:
     output:
         thresholds="results/tables/{experiment}/thresholds.parquet",
         exponents="results/tables/{experiment}/exponents.parquet",
+        csv="results/tables/{experiment}/exponents.csv",
+        latex="results/tables/{experiment}/exponents.tex",
     log:
         "results/logs/tables/{experiment}/thresholds.log",
     priority: job("thresholds").priority
@@ -83,6 +86,8 @@ rule combine:
     output:
         metrics="results/metrics.parquet",
         exponents="results/exponents.parquet",
+        csv="results/exponents.csv",
+        latex="results/exponents.tex",
     log:
         "results/logs/metrics.log",
     priority: job("combine").priority

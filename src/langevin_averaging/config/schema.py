@@ -14,12 +14,13 @@ from ..errors import ConfigError, KeyedError
 from ..keys import Values, as_list, match, plain
 from ..method import METHODS
 from ..models.model import MODELS
-from ..plots.captions import KINDS
+from ..plots.captions import FONT_SIZE, KINDS, WIDTH
 from . import model_entries, reading
 from .options import DIMENSION, ORDER, Options, OwnOptions, Seeds, Sizes, options_of
 from .section import Checked, Section, field_of, number, safe_name
 
 FIGURES = tuple(KINDS)
+FORMATS = ("png", "svg", "pdf")  # the report shows the first that there is
 
 
 @contextmanager
@@ -193,6 +194,20 @@ class Storage(Section):
     )
 
 
+class Figures(Section):
+    """The size and the files of every figure. A change redraws them, and reruns nothing else."""
+
+    width: Annotated[float, number("positive", most=50), Field(ge=2)] = Field(
+        WIDTH, description="in inches, from 2 to 50. Panels wrap to fit, and the height follows"
+    )
+    font_size: Annotated[float, number("positive", most=50), Field(ge=4)] = Field(
+        FONT_SIZE, description="of all text, in points, from 4 to 50"
+    )
+    formats: Annotated[list[str], Checked(Values("word", FORMATS))] = Field(
+        ["png", "pdf"], description="the files to write. Fonts in a PDF are TrueType"
+    )
+
+
 class Cluster(Section):
     """How profiles/slurm places jobs."""
 
@@ -227,6 +242,9 @@ class Config(Section):
         Limits.model_validate({}), description="guards against a slip of the keyboard"
     )
     storage: Storage = Field(Storage.model_validate({}), description="what is kept on disk")
+    figures: Figures = Field(
+        Figures.model_validate({}), description="the figures' width, font size and formats"
+    )
     cluster: Cluster = Field(
         Cluster.model_validate({}), description="how the SLURM profile places jobs"
     )

@@ -206,8 +206,8 @@ class LinkedModel(Model):
         return None if link == "hermite" else links.get(link).information_exponent
 
     def link_label(self) -> str:
-        link = self.link if len(self.link) <= 36 else self.link[:35] + "…"
-        return f"$h_{{{self.k}}}$" if link == "hermite" else link
+        order = str(self.k).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+        return f"h{order}" if self.link == "hermite" else self.link
 
     def remarks(self) -> list[str]:
         if caveat := self.sigma.caveat:

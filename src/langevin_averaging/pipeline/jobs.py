@@ -11,6 +11,7 @@ from ..errors import ConfigError
 from ..keys import spell
 from ..method import METHODS, Dynamics
 from ..models.model import Model
+from ..plots.captions import LADDER_VIEWS
 from ..store import paths
 from ..store.cells import Call, Cell
 from ..store.fingerprint import digest
@@ -69,6 +70,7 @@ class Jobs:
             paths.STUDY: self.study,
             paths.CLAIMS: self.claims,
             paths.SUMMARY: self.summary,
+            r"figures/{experiment}/.+": self.ladder_figures,
             r"figures/{name}\.\w+": self._any_figure,
         }
         self._makers = [(_as_regex(pattern), maker) for pattern, maker in makers.items()]
@@ -170,8 +172,11 @@ class Jobs:
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
         curves, outputs = self.plan.labels(experiment), self.plan.tables(experiment)[:2]
         parameters = {"name": experiment, "experiment": grid, "curves": digest(curves)}
+        parameters["figure"] = kind = self.plan.figure_kind(experiment)
         job = self._of_experiment("tables", experiment, parameters, outputs, inputs)
-        return replace(job, arguments={"grid": canonical_json(grid), "curves": curves})
+        return replace(
+            job, arguments={"grid": canonical_json(grid), "curves": curves, "figure": kind}
+        )
 
     def coefficients(self, experiment: str) -> Job:
         self._experiment(experiment)
@@ -185,20 +190,24 @@ class Jobs:
 
     def thresholds(self, experiment: str) -> Job:
         outputs = [paths.table(experiment, name) for name in ("thresholds", "exponents")]
+        outputs += paths.exports(outputs[1])
         inputs = [paths.table(experiment, "metrics")]
         return self._of_experiment("thresholds", experiment, {"name": experiment}, outputs, inputs)
 
     def figure(self, experiment: str) -> Job:
         self._experiment(experiment)
-        kind = {"kind": self.plan.figure_kind(experiment)}
-        files = paths.figures(experiment), self.plan.tables(experiment)
-        return replace(self._of_experiment("figure", experiment, kind, *files), arguments=kind)
+        kinds = [self.plan.figure_kind(experiment)]
+        return self._drawing(experiment, kinds, self.plan.figures(experiment))
+
+    def ladder_figures(self, experiment: str) -> Job:
+        return self._drawing(experiment, list(LADDER_VIEWS), self.plan.ladder_figures(experiment))
 
     def combine(self) -> Job:
         names, ladders = self.plan.names, self.plan.ladders
         inputs = [paths.table(name, "metrics") for name in names]
         inputs += [paths.table(name, "exponents") for name in ladders]
-        outputs, cost = (paths.ALL_METRICS, paths.ALL_EXPONENTS), self.plan.table_cost(*names)
+        outputs = (paths.ALL_METRICS, paths.ALL_EXPONENTS, *paths.exports(paths.ALL_EXPONENTS))
+        cost = self.plan.table_cost(*names)
         parameters = {"experiments": names, "ladders": ladders}
         return Job("combine", parameters, outputs, tuple(inputs), cost=cost)
 
@@ -208,9 +217,15 @@ class Jobs:
         return Job("study", parameters, (output,), cost=costs.study_job(float(effort)))
 
     def study_figure(self, study: str) -> Job:
-        outputs = paths.figures(f"{self.plan.claim_prefix}_{study}")
+        outputs = tuple(self.plan.figures(f"{self.plan.claim_prefix}_{study}"))
         inputs = (self.plan.study_files()[study],)
-        return Job("study_figure", {"study": study}, outputs, inputs, cost=costs.table_job(0))
+        return Job(
+            "study_figure",
+            {"study": study} | self._page(),
+            outputs,
+            inputs,
+            cost=costs.table_job(0),
+        )
 
     def claims(self) -> Job:
         files = self.plan.study_files()
@@ -220,6 +235,7 @@ class Jobs:
     def summary(self) -> Job:
         config = {"config": canonical_json(self.plan.config.canonical())}
         inputs = (paths.ALL_METRICS, paths.ALL_EXPONENTS, *self.plan.verdict_files())
+        inputs += tuple(self.plan.figures(name)[0] for name in self.plan.names)
         cost = self.plan.table_cost(*self.plan.names)
         return Job("summary", config, (paths.SUMMARY,), inputs, cost=cost, arguments=config)
 
@@ -227,6 +243,15 @@ class Jobs:
         if re.fullmatch(r"\d+(-\d+)?", seeds):
             return paths.parse_seeds([seeds])
         return _configured(self._seeds, seeds).seeds
+
+    def _page(self) -> dict[str, Any]:
+        figures = self.plan.config.figures
+        return {"width": float(figures.width), "font_size": float(figures.font_size)}
+
+    def _drawing(self, experiment: str, kinds: list[str], outputs: list[str]) -> Job:
+        parameters, tables = {"kinds": kinds} | self._page(), self.plan.tables(experiment)
+        job = self._of_experiment("figure", experiment, parameters, outputs, tables)
+        return replace(job, arguments=parameters)
 
     def _any_figure(self, name: str) -> Job:
         if name in self.plan.names:

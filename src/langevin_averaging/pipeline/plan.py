@@ -12,6 +12,8 @@ from ..cost import GB, MB, Cost
 from ..errors import ConfigError, KeyedError
 from ..keys import spell
 from ..models.model import Model
+from ..plots.captions import LADDER_VIEWS
+from ..plots.kinds import MOST_OVER_TIME, Runs
 from ..store import paths
 from ..store.cells import Cell
 from ..store.curves import Labels
@@ -27,6 +29,7 @@ class Plan:
         self.config, self.folders = config, list(dict.fromkeys(folders))
         self.names = list(config.experiments)
         plugins.search_in(self.folders)
+        self.formats = [each for each in schema.FORMATS if each in config.figures.formats]
         self.run_cost = cache(self._run_cost)
         if check:
             self._check_size()
@@ -81,6 +84,12 @@ class Plan:
     def figure_kind(self, name: str) -> str:
         return _figure_kind(self.config.experiments[name], self.cells[name])
 
+    def figures(self, *names: str) -> list[str]:
+        return [f"figures/{name}.{suffix}" for name in names for suffix in self.formats]
+
+    def ladder_figures(self, experiment: str) -> list[str]:
+        return self.figures(*(f"{experiment}/{kind}" for kind in LADDER_VIEWS))
+
     @property
     def claim_prefix(self) -> str:
         return self.config.claims.prefix if self.config.claims else "claim"
@@ -105,11 +114,14 @@ class Plan:
         """Return the files that the experiments whose names start with `prefix` end in."""
         names = [name for name in self.names if name.startswith(prefix)]
         tables = [table for name in names for table in self.tables(name)]
+        further = [
+            file for name in names if name in self.ladders for file in self.ladder_figures(name)
+        ]
         if not prefix:
             names += [f"{self.claim_prefix}_{study}" for study in self.study_files()]
             tables += [paths.ALL_METRICS, paths.ALL_EXPONENTS, paths.SUMMARY]
             tables += [*self.verdict_files(), *self.study_files().values()]
-        return [*(figure for name in names for figure in paths.figures(name)), *tables]
+        return [*self.figures(*names), *further, *tables]
 
     def table_cost(self, *experiments: str) -> Cost:
         cells = [cell for name in experiments for cell in self.cells[name]]
@@ -194,28 +206,16 @@ def _reporting(experiment: str) -> Iterator[None]:
 
 def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
     """Return the kind of figure, after checking that the experiment gives what it shows."""
-    ladder = any(cell.model.is_ladder for cell in cells)
-    fixed_n = [cell for cell in cells if not cell.model.is_ladder]
-    timed = {cell.dynamics.name if cell.dynamics else "direct" for cell in fixed_n}
-    if experiment.figure is None:
-        if experiment.has_file():
-            return "index"
-        small = len({cell.model.d for cell in cells}) == 1 and len(cells) <= 24
-        return "scaling" if ladder else "trajectories" if timed == {"sgd"} and small else "grid"
-    drifts = any(
-        call.method == "langevin" and call.arguments["eps"] != 0
-        for cell in fixed_n
-        for call in cell.calls
+    calls = [(cell, cell.calls[0]) for cell in cells if not cell.model.is_ladder]
+    runs = Runs(
+        ladder=len(calls) < len(cells),
+        file=experiment.has_file(),
+        timed={call.method for cell, call in calls if cell.may_be_runs},
+        direct=not all(cell.dynamics for cell, _ in calls),
+        drifts=any(call.method == "langevin" and call.arguments["eps"] != 0 for _, call in calls),
+        few=len({cell.model.d for cell in cells}) == 1 and len(cells) <= MOST_OVER_TIME,
     )
-    own = any(cell.calls[0].function for cell in fixed_n)  # it may return a run
-    dynamics = (own or bool(timed - {"direct"}), "a dynamics at a fixed n")
-    fits, need = {
-        "grid": (True, ""),
-        "index": (experiment.has_file(), "a data file"),
-        "scaling": (ladder, "a ladder of n"),
-        "map": (drifts, "langevin at a fixed n, with eps above 0"),
-        "rates": ("sgd" in timed, "sgd at a fixed n"),
-    }.get(experiment.figure, dynamics)
-    if not fits:
-        raise KeyedError("figure", f"{experiment.figure} needs {need}")
-    return experiment.figure
+    kind = experiment.figure or runs.usual_kind()
+    with schema.within("figure"):
+        runs.require(kind)
+    return kind

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from ..cost import GB, MB
-from ..store import freshness, paths, records
+from ..store import freshness, records
 from . import cluster, machine
 from .jobs import Jobs
 from .plan import Plan
@@ -13,7 +13,7 @@ from .plan import Plan
 def preview(plan: Plan) -> str:
     """Return a table with a row for each experiment, for the results in the working folder."""
     judge = Jobs(plan).freshness
-    targets: dict[str, Any] = {name: paths.figures(name) for name in plan.cells}
+    targets: dict[str, Any] = {name: plan.figures(name) for name in plan.cells}
     if plan.config.claims:
         targets["(claims)"] = plan.study_files().values()
     # Experiments share jobs, so the total is not the sum of the rows.

@@ -102,6 +102,7 @@ class Session:
         if not self._workflow.is_main_process:
             return {}
         texts = {f"study:{study}": caption for study, caption in STUDIES.items()}
+        texts |= {f"kind:{kind}": caption for kind, caption in KINDS.items()}
         for name, experiment in self.plan.config.experiments.items():
             texts[name] = f"{experiment.caption.strip()} {KINDS[self.plan.figure_kind(name)]}"
         return {name: escape(text) for name, text in texts.items()}

@@ -1,31 +1,39 @@
-"""How to read each kind of figure."""
+"""The kinds of figure, how to read each, and their default size. Nothing here needs Matplotlib."""
 
+WIDTH, FONT_SIZE = 5.5, 8  # inches and points
+
+_SEEDS = "Lines are medians over seeds, and their bands reach from the least seed to the greatest."
+_MEANS = "Lines are means over seeds, and their bands one standard error."
 KINDS = {
     "grid": (
         "Overlap with θ* at the end of each run, as a median over seeds. A filled marker is the "
-        "estimate, and a hollow one the same run's last iterate. The grey band is the equator."
+        "estimate, and a hollow one the same run's last iterate."
     ),
     "trajectories": (
-        "Dark curves are the overlap of the time average, and light ones that of the iterate. The "
-        "grey band is the equator. With several seeds, dark curves are medians."
+        f"The time average's overlap with θ*, and one seed's iterate in thin lines. {_SEEDS} A "
+        "setting is set apart unless most of its seeds reach overlap² ½ from the equator."
     ),
     "parity": (
-        "(a) The first-order estimator, the normalised time average. (b) The top eigenvector of "
-        "the averaged second moment (solid) and the iterate (dotted). The grey band is the equator."
+        "Left: the first-order estimator, the normalised time average. Right: the top eigenvector "
+        f"of the averaged second moment, and one seed's iterate in thin lines. {_SEEDS}"
     ),
     "scaling": (
-        "From left to right: mean overlap² against n for the first method; the same curves on n "
-        "over its fitted power of d; the threshold n*, where the mean crosses ½, with 95% "
-        "intervals and the theory's slopes; and all methods on the same data at one d."
+        "The threshold n*, where the mean of overlap² over seeds reaches ½, against d, with 95% "
+        "intervals. Grey lines have the theory's slopes."
     ),
+    "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
+    "collapse": f"Overlap² against n over the theory's power of d. {_MEANS}",
+    "methods": f"Overlap² against n for all methods, on the same data at one d. {_MEANS}",
     "index": (
         "The label against the estimated index, on the rows that the first seed held out. p is "
         "that of a permutation test for any dependence between the two."
     ),
-    "cost": "Overlap against the number of drift evaluations, as a median over seeds.",
+    "cost": f"Overlap against the number of drift evaluations. {_SEEDS}",
     "map": (
-        "Above: median overlap of the paper's estimator over ε and T. Below: the time, summed over "
+        "Left: median overlap of the paper's estimator over ε and T. Right: the time, summed over "
         "chains, that it needs for overlap 0.8, beside the theorem's requirement."
     ),
-    "rates": "Overlap of the averaged estimator against the learning rate, as a median over seeds.",
+    "rates": f"Overlap of the averaged estimator against the learning rate. {_SEEDS}",
 }
+# What a `scaling` figure comes with, in files of their own.
+LADDER_VIEWS = ("overlap", "collapse", "methods")

@@ -5,18 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.curves import CASE, VARIANT
+from ..analysis.curves import CASE
 from ..estimators import ESTIMATORS, applicable
 from ..method import METHODS
 from ..models.model import Model
-from ..theory import equator as bands
-from ..theory import parity
 from . import style
 
 # Gives one of an experiment's tables by its name.
 Reader = Callable[[str], pd.DataFrame]
-
-STATUSES = {"left_equator": "left the equator", "stuck": "stuck", "diverged": "diverged"}
 
 
 def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
@@ -43,37 +39,46 @@ def groups(rows: pd.DataFrame, keys: list[str]) -> Iterator[tuple[Any, pd.DataFr
     return iter(rows.groupby(keys, dropna=False, sort=False))
 
 
-def cases(rows: pd.DataFrame, *more: str) -> list[tuple[str, pd.DataFrame]]:
-    """Split into panels by model, link, k and any of d and n, each with its title."""
-    panels = []
-    for key, part in groups(rows.sort_index(), [*CASE, *more]):
+def named(rows: pd.DataFrame, *sizes: str) -> pd.DataFrame:
+    """Add `panel` (the model, link and k, with any of d and n), `curve`, and its `varied` keys."""
+    rows = rows.sort_index()
+    varied = _varied(rows)
+    rows = rows.assign(
+        varied=[varied[key] for key in zip(rows["method"], rows["setting"], strict=True)]
+    )
+    panel = pd.Series("", rows.index)
+    for key, part in groups(rows, [*CASE, *sizes]):
         title = Model.from_record(part.iloc[0].dropna()).label()
-        sizes = [_size(name, value) for name, value in zip(more, key[len(CASE) :], strict=True)]
-        panels.append(
-            (title + ("\n" if len(sizes) > 1 else ", ") * bool(sizes) + ", ".join(sizes), part)
-        )
-    return panels
+        given = ", ".join(map(_size, sizes, key[len(CASE) :]))
+        panel[part.index] = f"{title}\n{given}".strip()
+    variants = list(rows[["method", "varied", "estimator"]].itertuples(index=False, name=None))
+    names = _names(list(dict.fromkeys(variants)))
+    return rows.assign(panel=panel, curve=[names[variant] for variant in variants])
 
 
-def variant_names(rows: pd.DataFrame, with_estimator: bool = True) -> dict[tuple[str, ...], str]:
-    """Name each method, setting and estimator by what tells it from the others in `rows`."""
-    keys = VARIANT if with_estimator else VARIANT[:2]
-    variants = list(dict.fromkeys(rows[keys].itertuples(index=False, name=None)))
+def _varied(rows: pd.DataFrame) -> dict[tuple[str, str], str]:
+    """Reduce each method's settings to the keys that differ for some one model, link and k."""
+    reduced = {}
+    for (method,), own in groups(rows.drop_duplicates([*CASE, "method", "setting"]), ["method"]):
+        keys = {"start"}
+        for _, case in groups(own, CASE):
+            parts = [set(parameters(setting)) for setting in case["setting"]]
+            keys |= {part.split("=")[0] for part in set.union(*parts) - set.intersection(*parts)}
+        for setting in own["setting"]:
+            kept = [pretty(part) for part in parameters(setting) if part.split("=")[0] in keys]
+            reduced[method, setting] = ", ".join(kept)
+    return reduced
+
+
+def _names(variants: list[tuple[str, str, str]]) -> dict[tuple[str, str, str], str]:
+    """Name each method, setting and estimator by what tells it from the others."""
+    methods, settings, _ = map(set, zip(*variants, strict=True)) if variants else ((), (), ())
     names = {}
-    for method, setting, *estimator in variants:
-        siblings = [set(parameters(other[1])) for other in variants if other[0] == method]
-        common = {part for part in set.intersection(*siblings) if not part.startswith("start=")}
-        words = [pretty(part) for part in parameters(setting) if part not in common]
-        words += [estimator_name(name) for name in estimator if name not in ("average", "direct")]
-        only_noise = all(word.startswith("noise") for word in words)
-        if (
-            only_noise
-            or any(other[0] != method for other in variants)
-            or len(siblings) == 1
-            or (estimator and len({other[1] for other in variants}) == 1)
-        ):
-            words.insert(0, _method_label(method))
-        names[method, setting, *estimator] = _short(", ".join(words), 90)
+    for method, setting, estimator in variants:
+        words = [setting, estimator_name(estimator) * (estimator not in ("average", "direct"))]
+        if len(methods) > 1 or len(settings) == 1 or not setting or setting.startswith("noise"):
+            words.insert(0, method_label(method))
+        names[method, setting, estimator] = ", ".join(filter(None, words))
     return names
 
 
@@ -98,51 +103,27 @@ def pretty(part: str) -> str:
     return f"{name} = {value.replace(' * ', '·')}"
 
 
-def flags(rows: pd.DataFrame) -> str:
-    """Say how many of these runs were not `ok`, and why."""
-    runs = rows.drop_duplicates(["seed", "d", "n"])["status"]
-    counts = [(int((runs == status).sum()), words) for status, words in STATUSES.items()]
+def flags(statuses: pd.Series) -> str:
+    """Say how many of some runs were not `ok`, and why."""
+    counts = statuses[statuses != "ok"].value_counts()
     return ", ".join(
-        words if count == len(runs) else f"{count} of {len(runs)} {words}"
-        for count, words in counts
-        if count
+        f"{count} of {len(statuses)} " * (len(statuses) > 1) + status.replace("_", " the ")
+        for status, count in counts.items()
     )
 
 
-def equator(rows: pd.DataFrame) -> tuple[float, str]:
-    """Return the band within which rms overlap counts as the equator, times √d, and its label."""
-    band = max(map(bands.band, rows["method"].unique()))
-    return band, f"equator, |m| < {band:g}/√d"
+def finish(figure: Any, rows: pd.DataFrame) -> Any:
+    """Finish a figure of the curves in `rows`."""
+    if rows["curve"].str.contains("†").any():
+        style.key(figure.axes[0], "† beyond the paper", linestyle="")
+    return style.finish(figure, rows["curve"].unique())
 
 
-def signed(rows: pd.DataFrame) -> bool:
-    """Tell whether the overlaps of one panel have a sign."""
-    return parity.is_signed(rows["k"].iloc[0])
-
-
-def shade_equator(axes: Any, rows: pd.DataFrame, signed: bool) -> None:
-    band, label = equator(rows)
-    band = min(band / rows["d"].iloc[0] ** 0.5, 1)
-    axes.axhspan(-band if signed else 0, band, color=style.EQUATOR, zorder=0, label=label)
-
-
-def footnote(figure: Any) -> None:
-    labels = [label for axes in figure.axes for label in axes.get_legend_handles_labels()[1]]
-    ticks = [tick.get_text() for axes in figure.axes for tick in axes.get_yticklabels(minor=False)]
-    if any("†" in label for label in labels + ticks):
-        figure.axes[-1].plot([], [], " ", label="† beyond the paper")
-
-
-def _method_label(name: str) -> str:
+def method_label(name: str) -> str:
     return (name in METHODS and METHODS[name].label) or name.replace("_", " ")
 
 
 def _size(key: str, value: Any) -> str:
     if key == "n_formula":
-        return "n = " + _short(value.replace(" * ", "·"))
+        return "n = " + value.replace(" * ", "·")
     return f"{key} = {value:,}"
-
-
-def _short(text: str, longest: int = 36) -> str:
-    """Keep users' text short, and out of Matplotlib's mathematics."""
-    return (text if len(text) <= longest else text[: longest - 1] + "…").replace("$", r"\$")

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..theory import bounds
-from . import labels, style
-from .trajectories import median, over_time
+from . import labels, looks, style
+from .trajectories import over_time
 
 _GOAL = 0.8
 _MARKS = {"left_equator": "^", "stuck": "X", "diverged": "s"}
@@ -18,30 +18,37 @@ def draw(read: labels.Reader) -> Figure:
     rows = over_time(read)
     rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0) & rows["time"].notna()]
     if rows.empty:
-        return style.note("no run started: the data give no direction")
-    rows = labels.chosen(rows, "average").assign(total=lambda rows: rows["time"] * rows["chains"])
-    named = (rows["estimator"] != "average").any()
-    cases = [
-        (f"{title}\n{labels.estimator_name(name)}" if named else title, part)
-        for title, case in labels.cases(rows, "d", "n")
-        for (name,), part in labels.groups(case, ["estimator"])
+        return style.note("No run has a fixed ε and data that give a direction.")
+    rows = labels.named(labels.chosen(rows, "average"), "d", "n")
+    rows["total"] = rows["time"] * rows["chains"]
+    if (rows["estimator"] != "average").any():
+        rows["panel"] += "\n" + rows["estimator"].map(labels.estimator_name)
+    cases = [case for _, case in labels.groups(rows, ["panel"])]
+    titles = [
+        title
+        for name in rows["panel"].unique()
+        for title in (name, f"{name}\nthe time for overlap {_GOAL}")
     ]
-    figure, axes = style.grid(2, len(cases), width=3.8, height=3.2)
-    for (above, below), (title, case) in zip(axes.T, cases, strict=True):
+    figure, axes = style.panels(titles, columns=style.columns_for(2.4, 2))
+    for heat, needed, case in zip(axes[::2], axes[1::2], cases, strict=True):
         given = case["setting"].str.contains("eps=")
         grid = case[given] if given.any() else case
         curves = {eps: median(_longest(runs), "total") for eps, runs in grid.groupby("eps")}
-        image = _heat(above, curves, grid)
-        _needed(below, curves, int(case["d"].iloc[0]), int(case["k"].iloc[0]))
+        figure.colorbar(_heat(heat, curves, grid), ax=heat, label="median overlap with θ*")
+        _needed(needed, curves, int(case["d"].iloc[0]), int(case["k"].iloc[0]))
         if given.any() and not given.all():
             default = case[~given].groupby("seed")[["eps", "total"]].max().median()
-            for panel in (above, below):
-                star = {"marker": "*", "ms": 13, "mfc": "white", "mec": "black", "ls": ""}
+            for panel in (heat, needed):
+                star = {"marker": "*", "ms": 10, "mfc": "white", "mec": "black", "ls": ""}
                 panel.plot(*default, **star, label="default ε and T")
-        above.set_title(title)
-    figure.colorbar(image, ax=axes[0], label="median overlap with θ*")
-    style.legend_below(figure)
-    return figure
+    return style.finish(figure)
+
+
+def median(curve: pd.DataFrame, x: str) -> pd.Series:
+    """Return the median over seeds by checkpoint. Seeds may differ in their step counts."""
+    place = curve.groupby("seed").cumcount(ascending=False)
+    medians = curve.groupby(place)[[x, "overlap"]].median()
+    return medians.set_index(x)["overlap"].sort_index()
 
 
 def _longest(runs: pd.DataFrame) -> pd.DataFrame:
@@ -62,8 +69,8 @@ def _heat(axes: Any, curves: dict[float, pd.Series], grid: pd.DataFrame) -> Any:
     for level, (status, marker) in enumerate(_MARKS.items(), start=1):
         if len(where := runs[runs["status"] == status]["eps"].unique()):
             height = times[-1] * (times[-1] / times[0]) ** (0.045 * level)
-            label = f"a run at this ε: {labels.STATUSES[status]}"
-            look = {"color": style.COLOURS[level], "ms": 6, "label": label}
+            label = f"a run at this ε: {labels.flags(pd.Series([status]))}"
+            look = {"color": looks.COLOURS[level], "ms": 4.5, "label": label}
             axes.plot(where, [height] * len(where), marker, **look)
     axes.set(xscale="log", yscale="log", xlabel="ε", ylabel="T × chains")
     return image
@@ -72,7 +79,8 @@ def _heat(axes: Any, curves: dict[float, pd.Series], grid: pd.DataFrame) -> Any:
 def _needed(axes: Any, curves: dict[float, pd.Series], d: int, k: int) -> None:
     eps = np.array(list(curves))
     needed = [time_to_reach(curve, _GOAL) for curve in curves.values()]
-    axes.plot(eps, needed, "o-", label=f"time to stay above overlap {_GOAL}")
+    colour, marker = looks.of_method("langevin")
+    axes.plot(eps, needed, color=colour, marker=marker, label=f"time to stay above {_GOAL}")
     least = [bounds.least_time(k, d, value) for value in eps]
     axes.plot(eps, least, "--", color="black", label="the theorem's T, with constant 1")
     proved = bounds.eps_scale(k, d)

@@ -1,7 +1,11 @@
-"""reStructuredText for the report."""
+"""reStructuredText for the report, and LaTeX for a paper."""
 
+import base64
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 
 def escape(text: str) -> str:
@@ -20,3 +24,27 @@ def code_block(text: str) -> str:
     """Show text as it is. Snakemake renders the page as a template first, so braces are quoted."""
     quoted = re.sub(r"[{}]", lambda brace: "{{ '" + brace[0] + "' }}", text)
     return "::\n\n" + "\n".join(f"   {line}" for line in quoted.splitlines())
+
+
+def html(text: str) -> str:
+    return ".. raw:: html\n\n" + textwrap.indent(text, "   ")
+
+
+def folded(title: str, body: str) -> str:
+    """Hide a long part behind its title."""
+    return "\n\n".join([html(f"<details><summary>{title}</summary>"), body, html("</details>")])
+
+
+def image(file: Path) -> str:
+    """Put a picture in the page itself, since the report is one file."""
+    kind = {".png": "png", ".svg": "svg+xml"}[file.suffix]
+    content = base64.b64encode(file.read_bytes()).decode()
+    # The reader of reStructuredText refuses very long lines.
+    lines = "\n".join(content[start : start + 4000] for start in range(0, len(content), 4000))
+    return html(f'<img width="680" alt="figure" src="data:image/{kind};base64,{lines}">')
+
+
+def latex(frame: Any) -> str:
+    """Return a frame of text as a `tabular` that needs the package booktabs."""
+    escaped = frame.style.format(escape="latex").format_index(escape="latex", axis=1)
+    return escaped.hide().to_latex(hrules=True)

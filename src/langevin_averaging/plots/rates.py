@@ -2,9 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from ..analysis.curves import VARIANT
 from ..theory import bounds
-from . import labels, style
+from . import labels, looks, style
 
 
 def draw(read: labels.Reader) -> Figure:
@@ -13,28 +12,19 @@ def draw(read: labels.Reader) -> Figure:
     rows = rows.assign(
         overlap=rows["overlap"].fillna(0), setting=rows["setting"].map(_without_rate)
     )
-    names = labels.variant_names(rows)
-    cases = labels.cases(rows, "d", "n")
-    figure, panels = style.panels(len(cases), 3, width=4.2, height=3.2)
-    for axes, (title, case) in zip(panels, cases, strict=True):
-        for key, curve in labels.groups(case, VARIANT):
-            look = style.series(list(names).index(key))
-            medians = curve.groupby("lr")["overlap"].median()
-            axes.plot(medians, **look, markersize=5, label=names[key])
-            off = medians[(curve["status"] != "ok").groupby(curve["lr"]).mean() >= 0.5]
-            if len(off):
-                axes.plot(off, ls="", **look, mfc="white", markersize=5)
-                label = "hollow: the iterate left the equator in most runs"
-                axes.plot([], [], "o", color="black", mfc="white", label=label)
-        signed = labels.signed(case)
-        labels.shade_equator(axes, case, signed)
+    rows = labels.named(rows, "d", "n")
+    figure, panels = style.facets(rows)
+    for axes, case in panels:
         scale = bounds.rate_scale(case["d"].iloc[0])
-        axes.axvline(scale, color="black", ls=":", lw=0.9, label="η = 1/√d")
-        axes.set(xscale="log", xlabel="learning rate η", ylabel="median overlap with θ*")
-        axes.set(title=title, ylim=(max(axes.get_ylim()[0], -1.05) if signed else 0, 1.05))
-    labels.footnote(figure)
-    style.legend_below(figure)
-    return figure
+        axes.set(xscale="log", xlim=(case["lr"].min() / 1.5, 1.5 * max(case["lr"].max(), scale)))
+        looks.lines(axes, case, "lr", markersize=4.5, **looks.of_curves(rows, most_dashed=2))
+        points = case.assign(off=case["status"] != "ok").groupby(["curve", "lr"], as_index=False)
+        points = points.agg({"overlap": "median", "off": "mean"}).query("off >= 0.5")
+        looks.ring(axes, points["lr"], points["overlap"], "most runs")
+        axes.axvline(scale, label="η = 1/√d", **style.GUIDE)
+        looks.overlap_axis(axes, case)
+        axes.set_xlabel("learning rate η")
+    return labels.finish(figure, rows)
 
 
 def _without_rate(setting: str) -> str:

@@ -1,98 +1,176 @@
-"""The look that all figures share."""
+"""The page: a figure's size and fonts, its panels, its ticks and its one legend."""
 
 import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import pyplot, ticker
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 
-# Okabe and Ito's palette, then Paul Tol's: both stay distinct for colour-blind readers.
-COLOURS = [
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-    "#882255",
-    "#999933",
-    "#332288",
-    "#44AA99",
-    "#888888",
-]
-MARKERS = ["o", "s", "^", "D", "v", "P", "X", "<", ">", "h", "*", "p", "d"]
-EQUATOR = "#DDDDDD"
+from .captions import FONT_SIZE, WIDTH
 
-mpl.rcParams.update(
-    {
-        "font.size": 9,
-        "axes.titlesize": 9.5,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.prop_cycle": cycler(color=COLOURS),
+GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
+SHADE = "#E3E3E3"
+# Matplotlib reads these when a figure is saved, and not when it is drawn. 42 is TrueType.
+_SAVING: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 200, "svg.hashsalt": ""}
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+@contextmanager
+def page(width: float = WIDTH, font_size: float = FONT_SIZE) -> Iterator[None]:
+    """Draw at this width in inches, with all text at one size, whatever the user's rcParams are."""
+    settings = {
+        "figure.figsize": (width, 1),
+        "font.size": font_size,
+        "axes.titlesize": font_size,
+        "text.parse_math": False,  # users' text stays text
         "legend.frameon": False,
-        "lines.linewidth": 1.4,
-        "lines.markersize": 4,
-        "savefig.dpi": 130,
+        "legend.columnspacing": 1.2,
+        "legend.handlelength": 2.4,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 3.5,
     }
-)
+    with pyplot.style.context(["default", settings]), pyplot.ioff():
+        yield
 
 
-def grid(rows: int, columns: int, width: float = 3.6, height: float = 2.9) -> tuple[Figure, Any]:
-    """Return a figure and its axes (rows, columns). Sizes are for one panel, in inches."""
-    figure = Figure(figsize=(max(width * columns, 6), height * rows + 0.8), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False)
+def columns_for(inches: float, most: int) -> int:
+    """Return how many panels fit side by side, if each needs so many inches at the usual font."""
+    return max(1, min(most, int(mpl.rcParams["figure.figsize"][0] / (inches * _scale()))))
 
 
-def panels(count: int, most_columns: int = 4, **size: float) -> tuple[Figure, list[Any]]:
-    """Return a figure and `count` axes, in even rows."""
-    rows = math.ceil(count / most_columns)
-    figure, axes = grid(rows, math.ceil(count / rows), **size)
-    for spare in axes.flat[count:]:
-        spare.remove()
-    return figure, list(axes.flat[:count])
+def facets(
+    rows: pd.DataFrame, columns: int = 0, height: float = 0, order: Sequence[str] | None = None
+) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
+    """Return a figure with a panel for each title in the column `panel`, and each with its rows.
+
+    A title in `order` that has no rows leaves a gap. `height` is in inches, for one panel.
+    """
+    titles = list(order or rows["panel"].unique())
+    columns = min(columns or columns_for(2.4, 3), len(titles))
+    width = mpl.rcParams["figure.figsize"][0] / columns
+    height = height * _scale() or min(0.75 * width, 2.6 * _scale())
+    layout = {"col_wrap": columns, "sharex": False, "sharey": False}
+    grid = sns.FacetGrid(rows, col="panel", col_order=titles, **layout)
+    grid.figure.set_size_inches(width * columns, height * math.ceil(len(titles) / columns))
+    pyplot.close(grid.figure)  # it is the caller's to show or save
+    grid.figure.set_layout_engine("constrained")
+    grid.figure.savefig = partial(_save, grid.figure)
+    found = []
+    for axes, title, (_, part) in zip(grid.axes, titles, grid.facet_data(), strict=True):
+        axes.set(title=title, visible=len(part) > 0)
+        found += [(axes, part)] * (len(part) > 0)
+    return grid.figure, found
+
+
+def panels(titles: Sequence[str], **layout: Any) -> tuple[Figure, list[Any]]:
+    """Return a figure whose panels show different things."""
+    figure, found = facets(pd.DataFrame({"panel": titles}), **layout)
+    return figure, [axes for axes, _ in found]
 
 
 def note(text: str) -> Figure:
     """Return a figure that says why there is nothing to draw."""
-    figure, axes = grid(1, 1)
-    axes[0, 0].set_axis_off()
-    axes[0, 0].set_title(text)
-    return figure
+    figure, (axes,) = panels([text], height=0.8)
+    axes.set_axis_off()
+    return finish(figure)
 
 
-def legend_below(figure: Figure, sources: list[Any] | None = None) -> None:
-    """Gather every panel's labels in one legend under the panels, clear of the data."""
-    entries: dict[str, Any] = {}
-    for axes in sources or figure.axes:
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            entries.setdefault(label, handle)
-    if not entries:
-        return
-    # Take the most columns that fit, judging each by its longest label.
-    lengths = np.array([max(map(len, label.splitlines())) for label in entries])
-    columns = len(entries)
-    while columns > 1:
-        inches = sum(0.068 * part.max() + 0.7 for part in np.array_split(lengths, columns))
-        if inches < figure.get_figwidth():
-            break
-        columns -= 1
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
-    figure.set_figheight(figure.get_figheight() + 0.19 * (math.ceil(len(entries) / columns) - 1))
+def key(axes: Any, label: str, **look: Any) -> None:
+    """Explain a kind of mark in the legend."""
+    axes.plot([], [], label=label, **{"color": "0.2"} | look)
 
 
-def series(index: int) -> dict[str, str]:
-    """Return a colour and a marker. Their cycles differ in length, so pairs stay distinct."""
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
-
-
-def log_axis(axes: Any, values: Any) -> None:
-    """Make the x axis logarithmic, with a tick at each of a few values."""
+def ticks_at(axes: Any, values: Any) -> None:
+    """Put the ticks of a logarithmic x axis at a few values."""
     ticks = sorted(set(values))
-    ticks = ticks[:: math.ceil(len(ticks) / 9) or 1]
+    ticks = ticks[:: math.ceil(len(ticks) / 7) or 1]
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.set_xticks([], minor=True)
+
+
+def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
+    """Fit the text to the width, and gather the labels in one legend, with `first` at its head."""
+    entries: dict[str, Any] = dict.fromkeys(first)
+    rows = defaultdict(list)
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+        axes.tick_params(which="both", labelsize=mpl.rcParams["font.size"])
+        for axis in (axes.xaxis, axes.yaxis):
+            if isinstance(axis.get_major_formatter(), ticker.LogFormatter):
+                _plain_log_ticks(axis)
+        if place := axes.get_subplotspec():
+            rows[place.rowspan.start].append(axes)
+    height = figure.get_figheight() + sum(map(_wrap_titles, rows.values())) * 0.135 * _scale()
+    figure.set_figheight(height + _legend(figure, {k: v for k, v in entries.items() if v}))
+    return figure
+
+
+def _scale() -> float:
+    return mpl.rcParams["font.size"] / FONT_SIZE
+
+
+def _wrap(text: str, inches: float) -> str:
+    letters = max(int(inches / (0.06 * _scale())), 8)
+    lines = text.replace(" = ", "\xa0=\xa0").split("\n")  # a name stays with its value
+    return "\n".join(textwrap.fill(line, letters) for line in lines).replace("\xa0", " ")
+
+
+def _wrap_titles(row: list[Any]) -> int:
+    """Return their lines. A title on the left is a heading, which stands over the whole row."""
+    width, columns = row[0].figure.get_figwidth(), row[0].get_subplotspec().get_geometry()[1]
+    for axes in row:
+        axes.title.set_text(_wrap(axes.get_title(), width / columns - 0.5))
+    lines = max(len(axes.get_title().splitlines()) for axes in row)
+    if heading := row[0].get_title("left"):
+        heading = _wrap(heading, 0.85 * (width - 0.6)) + "\n" * lines
+        row[0].set_title(heading, loc="left", fontweight="bold", linespacing=1.45)
+    return max(lines, heading.count("\n") + 1 if heading else 0)
+
+
+def _legend(figure: Figure, entries: dict[str, Any]) -> float:
+    """Put it under the panels, in as many columns as fit, and return its height in inches."""
+    if not entries:
+        return 0
+    labels = [_wrap(label, figure.get_figwidth() - 0.8) for label in entries]
+    inches = figure.dpi_scale_trans.inverted()
+    for columns in range(min(len(labels), 6), 0, -1):
+        legend = figure.legend(entries.values(), labels, loc="outside lower center", ncols=columns)
+        width, height = legend.get_window_extent().transformed(inches).size
+        if width < figure.get_figwidth() - 0.1 or columns == 1:
+            break
+        legend.remove()
+    return height
+
+
+def _plain_log_ticks(axis: Any) -> None:
+    """Write powers of ten in plain text. Matplotlib's own have exponents in a smaller font."""
+    low, high = sorted(axis.get_view_interval())
+    short = high < 100 * low
+    axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if short else (1,), numticks=7))
+    axis.set_major_formatter("{x:,g}" if short and 1e-3 < low < high < 1e5 else _power_of_ten)
+    axis.set_minor_formatter(ticker.NullFormatter())
+    if high < 10 * low:
+        axis.set_major_locator(ticker.MaxNLocator(4))
+
+
+def _power_of_ten(value: float, _: Any) -> str:
+    mantissa, exponent = f"{value:.2e}".split("e")
+    factor = f"{float(mantissa):g}·".removeprefix("1·")
+    return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
+
+
+def _save(figure: Figure, *arguments: Any, **options: Any) -> None:
+    with mpl.rc_context(_SAVING):
+        Figure.savefig(figure, *arguments, **options)

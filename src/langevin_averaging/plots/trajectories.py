@@ -1,79 +1,90 @@
 """The time average's overlap and the iterate's, over time: the paper's Figure 1."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..estimators import ESTIMATORS
+from ..analysis.curves import CASE, VARIANT
 from ..theory import bounds
-from . import labels, style
+from . import labels, looks, style
+
+_RUN = [*CASE, "d", "n", "method", "setting"]
+_HEADINGS = {
+    True: "The average finds θ* while the iterate stays on the equator",
+    False: "Set apart: the average fails, or the iterate leaves the equator",
+}
 
 
 def draw(read: labels.Reader) -> Figure:
-    rows = over_time(read)
-    cases = labels.cases(rows, "d", "n")
-    figure, panels = style.panels(len(cases), 3, width=5.4, height=4.6)
-    for axes, (title, case) in zip(panels, cases, strict=True):
-        for run, label, colour, line in runs(case, rows):
-            iterate = run[(run["estimator"] == "last") & (run["seed"] == run["seed"].min())]
-            axes.plot(iterate["step"], iterate["overlap"], color=colour, alpha=0.3, linewidth=0.9)
-            shown = labels.chosen(run, "average")
-            axes.plot([], [], line, color=colour, linewidth=1.9, label=label)
-            for (name,), curve in labels.groups(shown[shown["estimator"] != "last"], ["estimator"]):
-                look = {} if name == "average" else mark(axes, name)
-                axes.plot(median(curve), line, color=colour, linewidth=1.9, **look)
-        finish(axes, case, title, signed=labels.signed(case))
-        if (case["estimator"] == "average").any():
-            axes.plot([], [], color="black", linewidth=1.9, label="dark: time average")
-        if (case["estimator"] == "last").any():
-            axes.plot([], [], color="black", alpha=0.3, linewidth=0.9, label="light: iterate")
-        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, fontsize=8)
-    return figure
+    everything = over_time(read)
+    rows = labels.chosen(everything, "average")
+    # The iterate has its thin line, and needs a curve only if nothing else was chosen.
+    alone = rows.groupby(_RUN, dropna=False)["estimator"].transform("nunique") == 1
+    rows = with_rates(labels.named(rows[alone | (rows["estimator"] != "last")], "d", "n"))
+    look, rows = looks.of_curves(rows, most_dashed=1), _sorted_out(rows)
+    columns, order = min(style.columns_for(2.4, 3), rows["case"].nunique()), []
+    for works in _HEADINGS:  # each heading starts a row
+        order += list(rows[rows["works"] == works].sort_values("case")["panel"].unique())
+        order += [f"gap {len(order) + i}" for i in range(-len(order) % columns)]
+    figure, panels = style.facets(rows, columns, order=order)
+    headings = dict(_HEADINGS)
+    for axes, case in panels:
+        axes.set_title(headings.pop(case["works"].iloc[0], ""), loc="left")
+        thin_iterates(axes, case, everything, look)
+        curves(axes, case, look)
+    return labels.finish(figure, rows)
 
 
 def over_time(read: labels.Reader) -> pd.DataFrame:
+    """Return the checkpoints. Seeds may differ in their steps, so each takes the median's."""
     rows = read("trajectories")
-    return rows[rows["step"].notna() & ~rows["ladder"]]
+    rows = rows[rows["step"].notna() & ~rows["ladder"]]
+    curve = [*_RUN, "estimator"]
+    rows = rows.assign(place=rows.groupby([*curve, "seed"], dropna=False).cumcount(ascending=False))
+    medians = rows.groupby([*curve, "place"], dropna=False)[["step", "time"]].transform("median")
+    return rows.assign(step=medians["step"], time=medians["time"])
 
 
-def runs(case: pd.DataFrame, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, str, str, str]]:
-    """Yield each setting's rows, label, colour and line. A label keeps its colour in all panels."""
-    names = labels.variant_names(case, with_estimator=False)
-    everywhere = [
-        name
-        for _, other in labels.cases(rows, "d", "n")
-        for name in labels.variant_names(other, with_estimator=False).values()
-    ]
-    order = list(dict.fromkeys(everywhere))
-    for key, run in labels.groups(case, ["method", "setting"]):
-        lr = run["lr"].iloc[0]
-        large = pd.notna(lr) and not bounds.is_small_rate(lr, run["d"].iloc[0])
-        notes = ", ".join(filter(None, ["not ≪ 1/√d" * int(large), labels.flags(run)]))
-        colour = style.COLOURS[order.index(names[key]) % len(style.COLOURS)]
-        yield run, names[key] + f" ({notes})" * bool(notes), colour, "--" if large else "-"
+def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
+    """Order SGD's curves by their rate, and mark those beyond the paper's assumption."""
+    rates = rows[rows["method"] == "sgd"].groupby("curve")[["lr", "d"]].max()
+    large = [name for name, (lr, d) in rates.iterrows() if not bounds.is_small_rate(lr, d)]
+    names = rows["curve"].replace({name: f"{name} (not ≪ 1/√d)" for name in large})
+    first = rows.groupby("panel", sort=False).ngroup()
+    return rows.assign(curve=names, case=first).sort_values("lr", kind="stable")
 
 
-def mark(axes: Any, estimator: str) -> dict[str, Any]:
-    """Return the markers that tell an estimator from others of its run, and put them in the key."""
-    marker = style.series([*ESTIMATORS, estimator].index(estimator))["marker"]
-    if (label := labels.estimator_name(estimator)) not in axes.get_legend_handles_labels()[1]:
-        axes.plot([], [], color="black", marker=marker, label=label)
-    return {"marker": marker, "markevery": 4}
+def curves(axes: Any, case: pd.DataFrame, look: dict[str, Any], x: str = "step") -> None:
+    axes.set(xscale="log", xlim=(0.8 * case[x].min(), 1.3 * case[x].max()))
+    looks.lines(axes, case, x, markevery=slice(None, None, -6), **look)
+    looks.overlap_axis(axes, case)
+    axes.set_xlabel("step")
 
 
-def median(curve: pd.DataFrame, x: str = "step") -> pd.Series:
-    """Return the median over seeds by checkpoint. Seeds may differ in their step counts."""
-    place = curve.groupby("seed").cumcount(ascending=False)
-    medians = curve.groupby(place)[[x, "overlap"]].median()
-    return medians.set_index(x)["overlap"].sort_index()
+def thin_iterates(axes: Any, case: pd.DataFrame, everything: pd.DataFrame, look: dict) -> None:
+    last = everything[everything["estimator"] == "last"]
+    last = last.merge(case.sort_values("seed").drop_duplicates(_RUN)[[*_RUN, "seed", "curve"]])
+    if len(last):
+        thin: dict[str, Any] = {"linewidth": 0.5, "alpha": 0.6}
+        colours = {"hue": "curve", "palette": look["palette"]}
+        looks.lines(axes, last, "step", estimator=None, legend=False, **colours, **thin)
+        style.key(axes, "thin: one seed's iterate", **thin)
 
 
-def finish(axes: Any, case: pd.DataFrame, title: str, signed: bool) -> None:
-    labels.shade_equator(axes, case, signed)
-    if case["overlap"].isna().all():  # every run diverged at once, and a log axis needs a range
-        axes.set_xlim(1, case["step"].max() + 1)
-    bottom = max(axes.get_ylim()[0], -1.03) if signed else 0
-    axes.set(xscale="log", xlabel="step", title=title, ylim=(bottom, 1.03))
-    axes.set_ylabel("overlap m with θ*" if signed else "overlap |m| with θ*")
+def _sorted_out(rows: pd.DataFrame) -> pd.DataFrame:
+    """Split each panel by whether a setting works, and say in the titles what went wrong."""
+    rows = rows.assign(works=True, trouble="")
+    for _, run in labels.groups(rows, _RUN):
+        _, first = next(labels.groups(run[run["place"] == 0], VARIANT))
+        fails = (first["status"] == "ok") & (first["overlap"] < 0.5**0.5)
+        outcomes = first["status"].mask(fails, "failed")
+        rows.loc[run.index, "works"] = (outcomes == "ok").mean() > 0.5
+        if trouble := labels.flags(outcomes):
+            rows.loc[run.index, "trouble"] = (
+                f"{first['curve'].iloc[0].split(' (not')[0]}: {trouble}"
+            )
+    for (title, _), part in labels.groups(rows, ["panel", "works"]):
+        lines = [title, *filter(None, part["trouble"].unique())]
+        rows.loc[part.index, "panel"] = "\n".join(lines)
+    return rows

@@ -6,12 +6,20 @@ import pandas as pd
 
 from ..analysis.curves import CURVE
 from ..store.storage import load_table
+from .exports import save_exponents
 from .origin import Origin
 
 
 def main(origin: Origin, metrics: list[Path], exponents: list[Path], output: list[str]) -> None:
     names = [[path.parent.name for path in files] for files in (metrics, exponents)]
     writer = origin.writer(experiments=names[0], ladders=names[1])
-    for path, files in zip(output, (metrics, exponents), strict=True):
-        frames = [load_table(file).to_pandas() for file in files] or [pd.DataFrame(columns=CURVE)]
-        writer.table(path, pd.concat(frames, ignore_index=True))
+    writer.table(output[0], _stacked(metrics))
+    fits = _stacked(exponents)
+    if exponents:
+        fits = fits.sort_values("caveat", key=pd.notna, kind="stable")
+    save_exponents(writer, fits, output[1:])
+
+
+def _stacked(files: list[Path]) -> pd.DataFrame:
+    frames = [load_table(file).to_pandas() for file in files] or [pd.DataFrame(columns=CURVE)]
+    return pd.concat(frames, ignore_index=True)

@@ -1,38 +1,41 @@
-"""Draw an experiment's figure."""
+"""Draw an experiment's figures: for each kind, one output in each format."""
 
 import io
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..plots import style
+import matplotlib
+import numpy as np
+
+from ..plots.render import render
 from ..store.storage import load_table
 from .origin import Origin, Writer
 
+# Without a date or a version, the same numbers give the same bytes.
+_UNDATED = {"pdf": {"CreationDate": None}, "png": {"Software": None}, "svg": {"Date": None}}
 
-def main(origin: Origin, kind: str, tables: list[Path], output: list[str]) -> None:
-    files, plot = (
-        {path.stem: path for path in tables},
-        import_module(f"..plots.{kind}", __package__),
-    )
-    writer = origin.writer(kind=kind)
+matplotlib.use("agg")  # a job opens no window
 
-    def read(table: str) -> Any:
-        return load_table(files[table]).to_pandas()
 
-    rows = read("metrics")
-    if kind != "index" and rows["overlap"].isna().all() and (rows["status"] != "diverged").any():
-        save(writer, style.note("the model gives no truth, so there is no overlap to draw"), output)
-    else:
-        save(writer, plot.draw(read), output)
+def main(
+    origin: Origin,
+    kinds: list[str],
+    width: float,
+    font_size: float,
+    tables: list[Path],
+    output: list[str],
+) -> None:
+    writer = origin.writer(kinds=kinds, width=width, font_size=font_size)
+    files = {path.stem: path for path in tables}
+    for kind, outputs in zip(kinds, np.reshape(output, (len(kinds), -1)).tolist(), strict=True):
+        figure = render(kind, lambda name: load_table(files[name]).to_pandas(), width, font_size)
+        save(writer, figure, outputs)
 
 
 def save(writer: Writer, figure: Any, outputs: Iterable[str]) -> None:
     for output in outputs:
-        kind = Path(output).suffix[1:]
-        # Without a date or a version, the same numbers give the same bytes.
-        undated = {"CreationDate": None} if kind == "pdf" else {"Software": None}
-        figure.savefig(picture := io.BytesIO(), format=kind, metadata=undated)
+        suffix = Path(output).suffix[1:]
+        figure.savefig(picture := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
         writer.file(output, picture.getvalue())
         figure.set_layout_engine("none")  # the layout is half of the work, and is now done

@@ -8,6 +8,8 @@ from .figure import save
 from .origin import Origin
 
 
-def main(origin: Origin, study: str, rows: Path, output: list[str]) -> None:
-    writer = origin.writer(study=study)
-    save(writer, draw(study, load_table(rows).to_pandas()), output)
+def main(
+    origin: Origin, study: str, width: float, font_size: float, rows: Path, output: list[str]
+) -> None:
+    writer = origin.writer(study=study, width=width, font_size=font_size)
+    save(writer, draw(study, load_table(rows).to_pandas(), width, font_size), output)

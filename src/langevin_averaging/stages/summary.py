@@ -1,4 +1,4 @@
-"""The report's front page: claims, exponents, run times, versions and the config."""
+"""The report's front page: the findings and the main figures, with the long tables behind them."""
 
 import json
 from importlib.metadata import version
@@ -8,15 +8,17 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from ..plots import markup
+from ..plots import findings, markup
 from ..store.storage import load_table
 from .origin import Origin
 
-_PACKAGES = ("matplotlib", "pandas", "pyarrow", "scipy", "snakemake")
+_PACKAGES = ("matplotlib", "pandas", "pyarrow", "scipy", "seaborn", "snakemake")
 _INTRODUCTION = """\
 A reproduction of Wei, Damian and Lee, *Improved high-dimensional estimation with Langevin dynamics
-and stochastic weight averaging* (ICLR 2026, arXiv 2603.06028). The figures, with their captions,
-are under **Results** in the menu, and each job's run time is under **Statistics**."""
+and stochastic weight averaging* (ICLR 2026, arXiv 2603.06028). *Overlap* is the cosine between an
+estimate and the hidden direction θ\\*. The *equator* is where overlap is as small as a random
+direction's. Ranges are 95% intervals, and † marks what is beyond the paper. Every figure is under
+**Results** in the menu, with a note on how to read it."""
 # Snakemake centres the front page in a narrow column, which hides the top of a long one.
 _LAYOUT = """\
 .. raw:: html
@@ -24,6 +26,7 @@ _LAYOUT = """\
    <style>
    .h-screen:has(.prose) { align-items: start !important; justify-content: start !important; }
    .prose { max-width: 60rem !important; }
+   .prose summary { cursor: pointer; font-weight: 600; margin: 0.5em 0; }
    .prose col { width: auto; }
    </style>"""
 _CLAIM_COLUMNS = ["claim", "setting", "regime", "test", "predicted", "measured", "tolerance"]
@@ -31,27 +34,50 @@ _EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "e
 
 
 def main(
-    origin: Origin, metrics: Path, exponents: Path, claims: list[Path], config: str, output: str
+    origin: Origin,
+    metrics: Path,
+    exponents: Path,
+    claims: list[Path],
+    figures: list[Path],
+    config: str,
+    output: str,
 ) -> None:
-    writer, sections = origin.writer(config=config), {}
+    writer, settings = origin.writer(config=config), json.loads(config)
+    rows, fits = (load_table(path).to_pandas() for path in (metrics, exponents))
+    parts, tables = [_INTRODUCTION, _LAYOUT], {}
+    for figure in figures:
+        name = figure.stem
+        own = (table[table["experiment"] == name] for table in (rows, fits))
+        parts += [_heading(name), _bullets(findings.of_experiment(*own))]
+        parts += [markup.image(figure)] if figure.suffix != ".pdf" else []
+        parts.append(markup.escape(settings["experiments"][name].get("caption", "")))
     for path in claims:
-        sections["Claims"] = _table(load_table(path).to_pandas()[["verdict", *_CLAIM_COLUMNS]])
-    if len(fits := load_table(exponents).to_pandas()):
-        numbers = ["exponent", "low", "high", "theory", "d_min", "d_max", "censored_dimensions"]
+        verdicts = load_table(path).to_pandas()
+        parts += [_heading("The paper's claims"), _bullets(findings.of_claims(verdicts))]
+        tables["Every verdict"] = _table(verdicts[["verdict", *_CLAIM_COLUMNS]])
+    if len(fits):
+        numbers = ["exponent", "low", "high", "theory", "d_min", "d_max", "caveat"]
         shown = fits[[*_EXPONENT_COLUMNS, *numbers]]
-        sections["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
-    if len(rows := load_table(metrics).to_pandas()):
-        sections["Runs and their times"] = _table(_run_times(rows))
+        tables["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
+    if len(rows):
+        tables["Runs and their times"] = _table(_run_times(rows))
     versions = [*writer.about["provenance"].items(), *((p, version(p)) for p in _PACKAGES)]
     if sources := writer.about["simulated_by"]:
-        sections["What made the simulations"] = _table(pd.DataFrame(sources))
-    sections["What made this page"] = _table(pd.DataFrame(versions, columns=["item", "value"]))
-    config = yaml.safe_dump(
-        json.loads(config), sort_keys=False, default_flow_style=None, allow_unicode=True
-    )
-    sections["Config"] = markup.code_block(config)
-    parts = [f"{title}\n{'=' * len(title)}\n\n{body}" for title, body in sections.items()]
-    writer.file(output, "\n\n".join([_INTRODUCTION, _LAYOUT, *parts, ""]).encode())
+        tables["What made the simulations"] = _table(pd.DataFrame(sources))
+    tables["What made this page"] = _table(pd.DataFrame(versions, columns=["item", "value"]))
+    config = yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    tables["Config"] = markup.code_block(config)
+    parts += [_heading("Tables"), *(markup.folded(title, body) for title, body in tables.items())]
+    writer.file(output, "\n\n".join([*parts, ""]).encode())
+
+
+def _heading(text: str) -> str:
+    title = markup.escape(text)
+    return f"{title}\n{'=' * 2 * len(title)}"  # some letters are two columns wide
+
+
+def _bullets(sentences: list[str]) -> str:
+    return "\n".join(f"- {markup.escape(sentence)}" for sentence in sentences)
 
 
 def _run_times(metrics: pd.DataFrame) -> pd.DataFrame:

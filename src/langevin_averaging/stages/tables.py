@@ -24,10 +24,13 @@ def main(
     name: str,
     experiment: str,
     curves: list[str],
+    figure: str,
     metrics: list[Path],
     output: list[str],
 ) -> None:
-    writer = origin.writer(name=name, experiment=json.loads(experiment), curves=digest(curves))
+    writer = origin.writer(
+        name=name, experiment=json.loads(experiment), curves=digest(curves), figure=figure
+    )
     load = lru_cache(maxsize=64)(lambda path: load_table(path).to_pandas())
     frames = []
     for curve in parse_curves(curves):

@@ -4,12 +4,17 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from ..analysis.curves import CURVE
 from ..analysis.thresholds import fit
 from ..estimators import ESTIMATORS
 from ..method import METHODS
 from ..models.model import Model
 from ..store.storage import load_table
+from ..theory import parity
+from .exports import save_exponents
 from .origin import Origin
 
 
@@ -20,8 +25,20 @@ def main(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
     first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
     theory = [_theory(row.dropna()) for _, row in first_rows.iterrows()]
     exponents.insert(exponents.columns.get_loc("high") + 1, "theory", theory)
-    for path, table in zip(output, (thresholds, exponents), strict=True):
-        writer.table(path, table)
+    exponents["caveat"] = pd.Series(map(_caveat, exponents.itertuples()), dtype="string")
+    usual = (first_rows["chosen"] | first_rows["estimator"].isin(["average", "direct"])).to_numpy()
+    order = np.lexsort([~usual, exponents["caveat"].notna().to_numpy()])
+    writer.table(output[0], thresholds)
+    save_exponents(writer, exponents.iloc[order], output[1:])
+
+
+def _caveat(fit: Any) -> str | None:
+    """Return why a curve's slope says little, if it does."""
+    if fit.estimator == ("first_order", "second_order")[2 - parity.moment_order(fit.k)]:
+        return "wrong parity for k"
+    if fit.dimensions < 3:
+        return "two points only" if fit.dimensions == 2 else "no fit"
+    return "censored at most d" if fit.censored_dimensions > fit.dimensions else None
 
 
 def _theory(row: Any) -> float:

@@ -18,7 +18,13 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # These describe results, and compute none.
 _NOT_CODE = {
     PACKAGE / name
-    for name in ("_version.py", "store/provenance.py", "store/fingerprint.py", "stages/origin.py")
+    for name in (
+        "_version.py",
+        "store/provenance.py",
+        "store/fingerprint.py",
+        "stages/origin.py",
+        "results.py",
+    )
 }
 
 

@@ -33,8 +33,9 @@ def table(experiment: str, name: str) -> str:
     return TABLE.format(experiment=experiment, table=name)
 
 
-def figures(name: str) -> tuple[str, ...]:
-    return (f"figures/{name}.png", f"figures/{name}.pdf")
+def exports(table: str) -> tuple[str, ...]:
+    """Return an exponents table's copies for a spreadsheet and for a paper."""
+    return tuple(table.removesuffix("parquet") + suffix for suffix in ("csv", "tex"))
 
 
 def slug(text: str, longest: int = 60, safe: str = r"\w.=+-") -> str:

@@ -54,10 +54,10 @@ def entry_points(stage: str, parameters: Mapping[str, Any]) -> tuple[tuple[str, 
         elif stage != "metrics":
             own = [call["function"] for call in cell["calls"] if call["function"]]
             own += [cell["data"]["source"]] if cell["data"]["model"] == "function" else []
-    elif stage in ("tables", "thresholds", "coefficients", "figure"):
+    elif stage in ("tables", "thresholds", "coefficients", "figure", "summary"):
         classes = [*MODELS.values(), *map(type, METHODS.values())]
     if stage == "figure":
-        modules[f"plots.{parameters['kind']}"] = ["draw"]
+        modules |= {f"plots.{kind}": ["draw"] for kind in parameters["kinds"]}
     elif stage == "study":
         modules[f"claims.{parameters['study']}"] = ["measure"]
     elif stage == "claims":

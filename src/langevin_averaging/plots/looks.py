@@ -1,0 +1,100 @@
+"""Colours, markers and dashes. A method has one colour and one marker in every figure."""
+
+import zlib
+from collections import Counter
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import seaborn as sns
+
+from ..theory import equator, parity
+from . import style
+
+# From Okabe and Ito's palette and Paul Tol's, which stay distinct for colour-blind readers.
+_METHODS = {
+    "langevin": ("#0072B2", "o"),
+    "online_sgd": ("#D55E00", "s"),
+    "label_transform": ("#009E73", "^"),
+    "warm_start": ("#CC79A7", "D"),
+    "smoothed_sgd": ("#E69F00", "v"),
+    "sgd": ("#56B4E9", "P"),
+    "limit": ("#000000", "X"),
+    "power_iteration": ("#882255", "<"),
+    "homotopy": ("#E69F00", ">"),
+    "partial_trace": ("#332288", "h"),
+    "unfolding": ("#009E73", "p"),
+    "amp": ("#56B4E9", "d"),
+    "averaged_gradient": ("#999933", "H"),
+}
+_OTHER_COLOURS, _OTHER_MARKERS = ["#AA4499", "#117733", "#CC3311", "#EE7733", "#777777"], "*8sv^D"
+COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))
+_DASHES = ["", (4, 1.5), (1, 1), (4, 1, 1, 1), (2, 2.5), (7, 1.5)]
+
+
+def of_method(name: str) -> tuple[str, str]:
+    """Return a colour and a marker. Those of any other method follow from its name."""
+    number = zlib.crc32(name.encode())
+    return _METHODS.get(name, (_OTHER_COLOURS[number % 5], _OTHER_MARKERS[number % 6]))
+
+
+def of_curves(rows: pd.DataFrame, most_dashed: int = 4) -> dict[str, Any]:
+    """Return seaborn's arguments for the column `curve`. Dashes tell a method's curves apart.
+
+    Where a lone method has more settings than `most_dashed`, they take a sequence of shades.
+    """
+    curves = rows.drop_duplicates("curve")
+    marks = list(map(of_method, curves["method"]))
+    settings = list(curves["varied"].unique())
+    if curves["method"].nunique() == 1 and len(settings) > most_dashed:
+        colours = shades(len(settings))
+        places = map(settings.index, curves["varied"])
+        marks = [(colours[i], MARKERS[i % len(MARKERS)]) for i in places]
+    seen: Counter[Any] = Counter()
+    looks: dict[str, Any] = {"palette": {}, "markers": {}, "dashes": {}}
+    for name, mark in zip(curves["curve"], marks, strict=True):
+        looks["palette"][name], looks["markers"][name] = mark
+        looks["dashes"][name] = _DASHES[n] if (n := seen[mark]) < len(_DASHES) else (n, 1, 1, 1)
+        seen[mark] += 1
+    return looks | {"hue": "curve", "style": "curve"}
+
+
+def shades(count: int) -> list[Any]:
+    """Return ordered colours, from light to dark."""
+    return list(map(tuple, mpl.colormaps["viridis"](np.linspace(0.8, 0, count))))
+
+
+def lines(axes: Any, rows: pd.DataFrame, x: str, y: str = "overlap", **options: Any) -> None:
+    """Draw medians over seeds, with a band from the least seed to the greatest."""
+    usual = {"estimator": "median", "errorbar": ("pi", 100), "legend": "full", "mew": 0}
+    usual["err_kws"] = {"alpha": 0.15, "linewidth": 0}
+    sns.lineplot(rows, x=x, y=y, ax=axes, **usual | options)
+
+
+def ring(axes: Any, x: Any, y: Any, which: str) -> None:
+    if len(x):
+        label = f"{which} left the equator, stuck or diverged"
+        axes.plot(x, y, "o", color="black", mfc="none", markersize=9, mew=0.7, label=label)
+
+
+def equator_band(rows: pd.DataFrame, d: Any) -> tuple[Any, Any]:
+    """Return the ends of the equator at d, for the overlaps of one panel."""
+    edge = equator.uniform_range(d)
+    return -edge * parity.is_signed(rows["k"].iloc[0]), edge
+
+
+EQUATOR: dict[str, Any] = {
+    "color": style.SHADE,
+    "linewidth": 0,
+    "zorder": 0,
+    "label": f"equator: {equator.UNIFORM_SHARE:.0%} of uniform points",
+}
+
+
+def overlap_axis(axes: Any, rows: pd.DataFrame) -> None:
+    """Make y an overlap at one d, with the equator."""
+    low, high = equator_band(rows, rows["d"].iloc[0])
+    axes.axhspan(low, high, **EQUATOR)
+    axes.set_ylim(max(axes.get_ylim()[0], -1.04) if low else 0, 1.04)
+    axes.set_ylabel("overlap with θ*" if low else "|overlap| with θ*")

@@ -1,0 +1,118 @@
+"""A workflow's tables and figures in a notebook. Neither needs the cache."""
+
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import checks
+from .claims import STUDIES
+from .plots.captions import FONT_SIZE, KINDS, WIDTH
+from .store.storage import load_parameters, load_table
+
+# These are slow to import, and most users of the package need neither.
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+Folder = str | PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """The tables of all experiments in a folder. One that no experiment has is empty."""
+
+    metrics: "pd.DataFrame"
+    trajectories: "pd.DataFrame"
+    thresholds: "pd.DataFrame"
+    exponents: "pd.DataFrame"
+    coefficients: "pd.DataFrame"
+    claims: "pd.DataFrame"
+
+    def __repr__(self) -> str:
+        sizes = (f"{each.name}: {len(getattr(self, each.name)):,} rows" for each in fields(self))
+        return f"Results({', '.join(sizes)})"
+
+
+def load(folder: Folder = ".") -> Results:
+    """Return the tables of a working folder. Its `results` or `results/tables` will do too."""
+    import pandas as pd
+
+    tables = _tables_in(folder)
+    found: dict[str, list[pd.DataFrame]] = {each.name: [] for each in fields(Results)}
+    for name in _experiments(tables):
+        found["metrics"].append(metrics := _read(tables / name / "metrics.parquet"))
+        # An experiment may have left tables behind that it no longer has.
+        wanted = ["trajectories", *["thresholds", "exponents"] * int(metrics["ladder"].any())]
+        for table in wanted + ["coefficients"] * ("p_value" in metrics):
+            if (file := tables / name / f"{table}.parquet").exists():
+                found[table].append(_read(file))
+    found["claims"] += map(_read, tables.parent.glob("claims.parquet"))
+    empty = [pd.DataFrame(columns=["experiment"])]
+    return Results(*(pd.concat(frames or empty, ignore_index=True) for frames in found.values()))
+
+
+def plot(
+    folder: Folder,
+    experiment: str,
+    *,
+    kind: str | None = None,
+    width: float = WIDTH,
+    font_size: float = FONT_SIZE,
+) -> "Figure":
+    """Draw an experiment's figure from its tables, or a claim's, such as 'claim_gibbs'.
+
+    Args:
+        kind: any that the config's `figure` takes. By default the one that the tables record.
+        width: in inches. Panels wrap to fit, and the height follows.
+        font_size: of all text, in points. `savefig` embeds the fonts as TrueType.
+    """
+    from .plots import claims, render
+
+    for name, value, least in (("width", width, 2), ("font_size", font_size, 4)):
+        if not least <= checks.positive(name, value) <= 50:
+            raise ValueError(f"{name} must be from {least} to 50, not {value}")
+    tables = _tables_in(folder)
+    if experiment not in (names := _experiments(tables)):
+        studies = {f"claim_{study}": file for study, file in _studies(tables.parent).items()}
+        file = studies[checks.one_of("experiment", experiment, [*names, *studies])]
+        return claims.draw(experiment.removeprefix("claim_"), _read(file), width, font_size)
+
+    def read(table: str) -> "pd.DataFrame":
+        return _read(tables / experiment / f"{table}.parquet")
+
+    runs = render.describe(read("metrics"))
+    if kind is None:  # the first release recorded none
+        record = load_parameters(tables / experiment / "metrics.parquet")
+        kind = record.get("figure") or runs.usual_kind()
+    else:
+        runs.require(checks.one_of("kind", kind, KINDS))
+    return render.render(kind, read, width, font_size)
+
+
+def _tables_in(folder: Folder) -> Path:
+    start = Path(folder).expanduser().absolute()
+    for tables in (start / "results/tables", start / "tables", start):
+        if _experiments(tables) or (tables != start and _studies(tables.parent)):
+            return tables
+    raise ValueError(f"folder {start} has no results/tables: run snakemake there first")
+
+
+def _experiments(tables: Path) -> list[str]:
+    return sorted(file.parent.name for file in tables.glob("*/trajectories.parquet"))
+
+
+def _studies(results: Path) -> dict[str, Path]:
+    """Return the measurements behind the verdicts."""
+    if not (verdicts := results / "claims.parquet").exists():
+        return {}
+    files = load_parameters(verdicts)["files"]
+    return {
+        name: results / Path(files[name]).relative_to("results")
+        for name in STUDIES
+        if name in files
+    }
+
+
+def _read(file: Path) -> "pd.DataFrame":
+    return load_table(file).to_pandas()

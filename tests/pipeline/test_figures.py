@@ -1,0 +1,280 @@
+"""A figure shows the numbers in its tables, and can be read at a paper's width."""
+
+import io
+import shutil
+import subprocess
+import sys
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.image import imread
+from matplotlib.text import Text
+from workflow_tools import ROOT, SMALL, pending, project, snakemake
+
+import langevin_averaging as la
+from langevin_averaging.plots import looks
+from langevin_averaging.plots.captions import KINDS, LADDER_VIEWS
+from langevin_averaging.plots.render import render
+from langevin_averaging.theory.equator import uniform_range
+
+pytestmark = pytest.mark.xdist_group("workflow")
+# The experiment that each kind is tried on. test_examples.py has the index.
+SOURCES = dict.fromkeys([kind for kind in KINDS if kind != "index"], "chains")
+SOURCES |= dict.fromkeys(["scaling", *LADDER_VIEWS], "ladder") | {"rates": "descent"}
+
+
+def reader(folder, name):
+    return lambda table: pd.read_parquet(folder / f"results/tables/{name}/{table}.parquet")
+
+
+def draw(kind, read):
+    return render(kind, read, 5.5, 8)
+
+
+def saved(figure, **options):
+    figure.savefig(picture := io.BytesIO(), **options)
+    return picture.getvalue()
+
+
+def has_line(axes, x, y):
+    """Tell whether a visible line or set of markers has just these points, all of them in view."""
+    points = np.column_stack(np.broadcast_arrays(x, y)).astype(float)
+    assert len(points) and np.isfinite(points).all(), "the table has nothing to look for"
+    low, high = np.sort([axes.get_xlim(), axes.get_ylim()]).T
+    lines = [line.get_xydata() for line in axes.lines if line.get_visible()]
+    found = any(line.shape == points.shape and np.allclose(line, points) for line in lines)
+    return found and bool(np.all((low <= points) & (points <= high)))
+
+
+def has_curve(axes, curve, x_factor=1):
+    return has_line(axes, curve.index * x_factor, curve)
+
+
+def medians(rows, estimator, x="step"):
+    return rows[rows["estimator"] == estimator].groupby(x)["overlap"].median()
+
+
+# Each of these yields, for each thing that its figure should show, whether the axes hold it.
+def shown_in_grid(axes, read):
+    rows = read("metrics")
+    for estimator in ("average", "last"):
+        curve = medians(rows, estimator, "d")
+        yield has_curve(axes[0], curve) if len(curve) > 1 else has_line(axes[0], curve, 0)
+
+
+def shown_in_trajectories(axes, read):
+    rows = read("trajectories")
+    yield has_curve(axes[0], medians(rows, "average"))
+    yield has_curve(axes[0], medians(rows[rows["seed"] == 0], "last"))
+
+
+def shown_in_parity(axes, read):
+    rows = read("trajectories").eval("overlap = abs(overlap)")
+    yield has_curve(axes[0], medians(rows, "first_order"))
+    yield has_curve(axes[1], medians(rows, "second_order"))
+    yield has_curve(axes[1], medians(rows[rows["seed"] == 0], "last"))
+
+
+def shown_in_scaling(axes, read):
+    thresholds = read("thresholds").set_index(["method", "d"])["n_star"]
+    for method in ("limit", "amp", "warm_start"):
+        yield has_curve(axes[0], thresholds[method])
+
+
+def squares(read):
+    rows = read("metrics").eval("square = overlap**2")
+    return rows.groupby(["method", "d", "n"])["square"].mean()
+
+
+def shown_in_overlap(axes, read, exponents=(0, 0, 0)):
+    for panel, method, power in zip(axes, ("limit", "amp", "warm_start"), exponents, strict=True):
+        yield from (has_curve(panel, squares(read)[method][d], d**-power) for d in (6.0, 12.0))
+
+
+def shown_in_collapse(axes, read):
+    return shown_in_overlap(axes, read, exponents=(2, 2, 1.5))
+
+
+def shown_in_methods(axes, read):
+    for method in ("limit", "amp", "warm_start"):
+        yield has_curve(axes[0], squares(read)[method][12])
+
+
+def shown_in_cost(axes, read):
+    for estimator in ("average", "drift_average", "last"):
+        yield has_curve(axes[0], medians(read("trajectories"), estimator), x_factor=8)  # chains
+
+
+def shown_in_map(axes, read):
+    curve = medians(read("trajectories"), "average", "time")
+    (mesh,) = axes[0].collections
+    edges = np.log(mesh.get_coordinates()[:, 0, 1])
+    expected = np.interp((edges[:-1] + edges[1:]) / 2, np.log(8 * curve.index), curve)  # 8 chains
+    yield mesh.get_visible() and np.allclose(mesh.get_array().filled(np.nan).ravel(), expected)
+
+
+def shown_in_rates(axes, read):
+    yield has_curve(axes[0], medians(read("metrics"), "average", "lr").fillna(0))  # 0 if diverged
+
+
+@pytest.mark.parametrize(("kind", "dimensions"), [*((kind, 1) for kind in SOURCES), ("grid", 3)])
+def test_a_figure_shows_the_numbers_in_its_tables(built, kind, dimensions):
+    name, shown = SOURCES[kind], globals()[f"shown_in_{kind}"]
+
+    def read(table):
+        rows = reader(built, name)(table)
+        if dimensions == 1:
+            return rows
+        # A grid over three or more d has a layout of its own.
+        copies = (rows.assign(d=8 * i, overlap=rows["overlap"] / i) for i in (1, 2, 3))
+        return pd.concat(copies, ignore_index=True)
+
+    def read_blanks(table):
+        if table == "thresholds":
+            return read(table).assign(
+                n_star=np.nan, censored=True, censored_because="never crosses"
+            )
+        return read(table).assign(overlap=np.nan, status="diverged")
+
+    found = list(shown(draw(kind, read).axes, read))
+    assert found and all(found), found
+    # Legends, bands and guide lines are there without any data, and must not satisfy the check.
+    assert not any(shown(draw(kind, read_blanks).axes, read))
+
+
+@pytest.mark.parametrize("kind", ["trajectories", "parity", "cost", "rates", "grid", "map"])
+def test_a_figure_survives_when_every_run_diverged(built, kind):
+    def read(table):
+        name = "chains" if kind == "map" else "descent"
+        rows = pd.read_parquet(built / f"results/tables/{name}/{table}.parquet")
+        return rows.assign(overlap=np.nan, status="diverged")
+
+    assert saved(draw(kind, read)).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("kind", SOURCES)
+def test_text_is_legible_and_on_the_page_and_the_legend_is_clear_of_the_data(built, kind):
+    figure = la.plot(built, SOURCES[kind], kind=kind)
+    saved(figure)
+    assert figure.get_figwidth() == pytest.approx(5.5)
+    texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+    assert min(text.get_fontsize() for text in texts) >= 7
+    figure.draw_without_rendering()
+    parts = [part.get_tightbbox() for part in (*figure.axes, *figure.legends) if part.get_visible()]
+    assert not any(a.overlaps(b) for a, b in combinations(parts, 2))
+    assert all(figure.bbox.padded(1).contains(*end) for part in parts for end in part.corners())
+
+
+def test_a_method_at_a_fixed_n_is_drawn_beside_the_ladders(built):
+    def read(table):
+        rows = reader(built, "ladder")(table)
+        point = rows[rows["d"] == 12].head(1).assign(method="homotopy", ladder=False)
+        return pd.concat([point, rows], ignore_index=True)
+
+    assert "homotopy" in [text.get_text() for text in draw("methods", read).legends[0].texts]
+
+
+def test_every_setting_of_a_ladder_is_drawn(built):
+    def read(table):
+        rows = reader(built, "ladder")(table).query("method == 'amp'")
+        return pd.concat([rows.assign(setting=f"restarts={i}") for i in (2, 3)], ignore_index=True)
+
+    titles = [axes.get_title() for axes in draw("overlap", read).axes]
+    assert [title.splitlines()[-1] for title in titles] == ["restarts = 2", "restarts = 3"]
+
+
+def test_a_setting_that_fails_is_set_apart(built):
+    def read(table):
+        rows = reader(built, "chains")(table).assign(status="ok")
+        both = [rows.assign(setting=f"eps={i}", overlap=0.9 / i) for i in (1, 9)]
+        return pd.concat(both, ignore_index=True)
+
+    works, fails = draw("trajectories", read).axes
+    assert (
+        works.get_title("left").startswith("The average finds") and "fail" not in works.get_title()
+    )
+    assert fails.get_title("left").startswith("Set apart")
+    assert fails.get_title().endswith("ε = 9: 2 of 2 failed")
+
+
+def test_a_method_keeps_its_colour_and_marker(built):
+    for kind in ("scaling", "methods"):
+        legend = la.plot(built, "ladder", kind=kind).legends[0]
+        line = legend.legend_handles[[text.get_text() for text in legend.texts].index("AMP")]
+        assert (line.get_color(), line.get_marker()) == looks.of_method("amp")
+
+
+@pytest.mark.parametrize("d", [2, 8, 100])
+def test_the_equators_band_holds_99_in_100_uniform_points(d):
+    points = np.random.default_rng(0).standard_normal((50_000, d))
+    inside = np.abs(points[:, 0]) < uniform_range(d) * np.linalg.norm(points, axis=1)
+    assert inside.mean() == pytest.approx(0.99, abs=0.002)
+
+
+def test_fonts_are_truetype(built):
+    for pdf in (
+        (built / "figures/ladder.pdf").read_bytes(),
+        saved(la.plot(built, "chains"), format="pdf"),
+    ):
+        assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_importing_and_plotting_change_no_rcparams(built):
+    script = f"""import matplotlib as mpl
+mpl.use("agg")
+before = dict(mpl.rcParams)
+import langevin_averaging as la
+la.plot({str(built)!r}, "ladder")
+assert dict(mpl.rcParams) == before"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_new_page_or_kind_redraws_and_reruns_no_simulation(copy):
+    config = SMALL.replace("  chains:\n", "  chains:\n    figure: cost\n")
+    project(copy, config + "figures: {width: 3.25, font_size: 7, formats: [png, svg]}\n")
+    assert set(pending(copy)) == {"tables", "figure", "ladder_figures", "combine", "summary"}
+    snakemake(copy)
+    picture = imread(io.BytesIO(saved(la.plot(copy, "chains", width=3.25, font_size=7))))
+    assert np.array_equal(imread(copy / "figures/chains.png"), picture)
+    assert picture.shape[1] == 650 and (copy / "figures/ladder/overlap.svg").exists()
+
+
+def test_load_and_plot_need_the_tables_alone(built, tmp_path):
+    shutil.copytree(built / "results/tables", tmp_path / "results/tables")
+    results = la.load(tmp_path)
+    assert len(results.metrics) == len(pd.read_parquet(built / "results/metrics.parquet"))
+    assert set(results.exponents["experiment"]) == {"ladder"} and results.claims.empty
+    assert saved(la.plot(tmp_path, "ladder")) == saved(la.plot(built, "ladder", kind="scaling"))
+
+
+def test_the_first_releases_tables_load_and_plot():
+    folder = ROOT / "tests/stored/format_1"
+    assert set(la.load(folder).metrics["experiment"]) == {"ladder", "runs"}
+    assert la.plot(folder, "ladder").axes[0].get_ylabel() == "threshold n*"
+    assert la.plot(folder, "runs", kind="trajectories").axes[0].get_xlabel() == "step"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"experiment": "chain"}, "chains"),
+        ({"kind": "scaling"}, "needs a ladder"),
+        ({"kind": "bars"}, "kind"),
+        ({"width": 140}, "width must be from 2 to 50"),
+        ({"folder": "nowhere"}, "has no results/tables"),
+    ],
+)
+def test_plot_names_a_bad_argument(built, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        la.plot(**{"folder": built, "experiment": "chains"} | arguments)
+
+
+def test_exponents_are_also_csv_and_latex(built):
+    table = reader(built, "ladder")("exponents")
+    csv = pd.read_csv(built / "results/tables/ladder/exponents.csv")
+    assert np.allclose(csv["exponent"], table["exponent"]) and list(csv) == list(table)
+    assert set(table["caveat"]) == {"two points only"}
+    tex = (built / "results/tables/ladder/exponents.tex").read_text()
+    assert rf"warm\_start & 6--12 & {table['exponent'].iloc[-1]:.2f} &" in tex
