@@ -57,6 +57,7 @@ def plot(
     experiment: str,
     *,
     kind: str | None = None,
+    where: str | None = None,
     width: float = WIDTH,
     font_size: float = FONT_SIZE,
 ) -> "Figure":
@@ -64,6 +65,7 @@ def plot(
 
     Args:
         kind: any that the config's `figure` takes. By default the one that the tables record.
+        where: a pandas query that picks the runs to draw, such as "k == 3".
         width: in inches. Panels wrap to fit, and the height follows.
         font_size: of all text, in points. `savefig` embeds the fonts as TrueType.
     """
@@ -75,11 +77,16 @@ def plot(
     tables = _tables_in(folder)
     if experiment not in (names := _experiments(tables)):
         studies = {f"claim_{study}": file for study, file in _studies(tables.parent).items()}
+        if str(experiment).startswith("claim_") and not studies:
+            raise ValueError(f"experiment {experiment!r} needs {tables.parent / 'claims.parquet'}")
+        if kind or where:
+            checks.one_of("experiment", experiment, names)  # a claim has one figure
         file = studies[checks.one_of("experiment", experiment, [*names, *studies])]
         return claims.draw(experiment.removeprefix("claim_"), _read(file), width, font_size)
 
     def read(table: str) -> "pd.DataFrame":
-        return _read(tables / experiment / f"{table}.parquet")
+        rows = _read(tables / experiment / f"{table}.parquet")
+        return _picked(rows, where) if where and "overlap" in rows else rows
 
     runs = render.describe(read("metrics"))
     if kind is None:  # the first release recorded none
@@ -90,7 +97,19 @@ def plot(
     return render.render(kind, read, width, font_size)
 
 
+def _picked(rows: "pd.DataFrame", where: str) -> "pd.DataFrame":
+    try:
+        rows = rows.query(where)
+    except (NameError, SyntaxError, KeyError) as error:
+        raise ValueError(f"where is no query on the metrics: {error}") from None
+    if rows.empty:
+        raise ValueError(f"where picks no run: {where}")
+    return rows
+
+
 def _tables_in(folder: Folder) -> Path:
+    if not isinstance(folder, str | PathLike):
+        raise ValueError(f"folder must be a path, not a {type(folder).__name__}")
     start = Path(folder).expanduser().absolute()
     for tables in (start / "results/tables", start / "tables", start):
         if _experiments(tables) or (tables != start and _studies(tables.parent)):

@@ -185,6 +185,19 @@ def test_every_setting_of_a_ladder_is_drawn(built):
     assert [title.splitlines()[-1] for title in titles] == ["restarts = 2", "restarts = 3"]
 
 
+def test_a_default_is_named_where_its_key_varies(built):
+    def read(table):
+        rows = reader(built, "ladder")(table).query("method == 'amp'")
+        both = [rows.assign(setting=setting) for setting in ("iterations=5", "default")]
+        return pd.concat(both, ignore_index=True)
+
+    assert draw("overlap", read).axes[1].get_title().endswith("iterations = 100")
+
+
+def test_where_picks_the_runs(built):
+    assert len(la.plot(built, "ladder", kind="collapse", where="method != 'amp'").axes) == 2
+
+
 def test_a_setting_that_fails_is_set_apart(built):
     def read(table):
         rows = reader(built, "chains")(table).assign(status="ok")
@@ -261,6 +274,8 @@ def test_the_first_releases_tables_load_and_plot():
     [
         ({"experiment": "chain"}, "chains"),
         ({"kind": "scaling"}, "needs a ladder"),
+        ({"where": "k == 9"}, "where picks no run"),
+        ({"where": "kk == 3"}, "where is no query"),
         ({"kind": "bars"}, "kind"),
         ({"width": 140}, "width must be from 2 to 50"),
         ({"folder": "nowhere"}, "has no results/tables"),

@@ -14,7 +14,7 @@ KINDS = {
         "setting is set apart unless most of its seeds reach overlap² ½ from the equator."
     ),
     "parity": (
-        "Left: the first-order estimator, the normalised time average. Right: the top eigenvector "
+        "First: the first-order estimator, the normalised time average. Then: the top eigenvector "
         f"of the averaged second moment, and one seed's iterate in thin lines. {_SEEDS}"
     ),
     "scaling": (
@@ -30,7 +30,7 @@ KINDS = {
     ),
     "cost": f"Overlap against the number of drift evaluations. {_SEEDS}",
     "map": (
-        "Left: median overlap of the paper's estimator over ε and T. Right: the time, summed over "
+        "First: median overlap of the paper's estimator over ε and T. Then: the time, summed over "
         "chains, that it needs for overlap 0.8, beside the theorem's requirement."
     ),
     "rates": f"Overlap of the averaged estimator against the learning rate. {_SEEDS}",

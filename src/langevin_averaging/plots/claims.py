@@ -11,7 +11,7 @@ from ..claims.verdict import INTEGRATOR_BIAS, WITHIN
 from ..theory.equator import CLAIM_WIDTH
 from . import style
 from .captions import FONT_SIZE, WIDTH
-from .looks import COLOURS, MARKERS
+from .looks import COLOURS, MARKERS, of_method
 from .style import GUIDE
 
 
@@ -62,7 +62,7 @@ def _theorem(rows: pd.DataFrame) -> Figure:
 
 def _estimators(axes: Any, rows: pd.DataFrame) -> None:
     for i, (case, group) in enumerate(rows.groupby("case", sort=False)):
-        look = {"color": COLOURS[7 + i], "marker": MARKERS[7 + i], "linestyle": "none"}
+        look = {"color": COLOURS[6 + i], "marker": MARKERS[6 + i], "linestyle": "none"}
         offsets = 0.4 * i - 0.2 + np.linspace(-0.12, 0.12, len(group))
         axes.plot(offsets, group["first_order"], label=case, **look)
         axes.plot(1 + offsets, group["second_order"], **look)
@@ -164,7 +164,12 @@ def _sgd_conjecture(rows: pd.DataFrame) -> Figure:
         "matched": "Algorithm 1 at ε = 1/(ηv)",
         "literal": "Algorithm 1 at ε = 1/η",
     }
-    looks = _looks(labels.values())
+    looks = {}
+    for label, method, line in zip(
+        labels.values(), ("sgd", "langevin", "langevin"), "--:", strict=True
+    ):
+        colour, marker = of_method(method)
+        looks[label] = {"color": colour, "marker": marker, "linestyle": line, "label": label}
     for top, bottom, group in zip(axes[::2], axes[1::2], cases, strict=True):
         for key, label in labels.items():
             top.errorbar(

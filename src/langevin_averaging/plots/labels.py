@@ -64,10 +64,18 @@ def _varied(rows: pd.DataFrame) -> dict[tuple[str, str], str]:
         for _, case in groups(own, CASE):
             parts = [set(parameters(setting)) for setting in case["setting"]]
             keys |= {part.split("=")[0] for part in set.union(*parts) - set.intersection(*parts)}
+        usual = {key.name: METHODS[method].default(key) for key in _keys_of(method)}
         for setting in own["setting"]:
-            kept = [pretty(part) for part in parameters(setting) if part.split("=")[0] in keys]
+            given = dict(part.partition("=")[::2] for part in parameters(setting))
+            # A default number is named too. A default word, such as `auto`, goes without saying.
+            given |= {k: v for k, v in usual.items() if k not in given and type(v) in (int, float)}
+            kept = [pretty(f"{name}={value}") for name, value in given.items() if name in keys]
             reduced[method, setting] = ", ".join(kept)
     return reduced
+
+
+def _keys_of(method: str) -> tuple[Any, ...]:
+    return METHODS[method].keys if method in METHODS else ()
 
 
 def _names(variants: list[tuple[str, str, str]]) -> dict[tuple[str, str, str], str]:
@@ -96,7 +104,7 @@ def parameters(setting: str) -> list[str]:
 def pretty(part: str) -> str:
     name, _, value = part.partition("=")
     if name == "start":
-        return {"theory": "start at m = 1/√d", "random": "random start"}.get(value, part)
+        return {"theory": "start at overlap 1/√d", "random": "random start"}.get(value, part)
     if name == "sampling":
         return {"fresh": "fresh data", "sign_control": "sign control"}.get(value, part)
     name = {"eps": "ε", "lr": "η", "batch_size": "batch"}.get(name, name)
@@ -115,7 +123,7 @@ def flags(statuses: pd.Series) -> str:
 def finish(figure: Any, rows: pd.DataFrame) -> Any:
     """Finish a figure of the curves in `rows`."""
     if rows["curve"].str.contains("†").any():
-        style.key(figure.axes[0], "† beyond the paper", linestyle="")
+        style.key(figure.axes[-1], "† beyond the paper", linestyle="")
     return style.finish(figure, rows["curve"].unique())
 
 

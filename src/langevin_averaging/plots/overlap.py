@@ -27,7 +27,7 @@ def by_dimension(rows: pd.DataFrame) -> Figure:
         means(axes, part, "x", hue="line", palette=palette, marker=marker, markersize=2.5)
         axes.set_xlabel(part["axis"].iloc[0])
     if rows["curve"].str.contains("†").any():
-        style.key(figure.axes[0], "† beyond the paper", linestyle="")
+        style.key(figure.axes[-1], "† beyond the paper", linestyle="")
     return style.finish(figure, names)
 
 

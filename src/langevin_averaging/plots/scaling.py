@@ -42,17 +42,18 @@ def squares(read: labels.Reader) -> pd.DataFrame:
 
 
 def _intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
-    names = list(case["curve"].unique())
     for (name,), curve in labels.groups(case, ["curve"]):
         known = curve[~curve["censored"] & (curve["seeds"] > 1)]
-        # An end that falls off the ladder is drawn at the ladder's end.
-        low, high = known["low"].fillna(known["n_min"]), known["high"].fillna(known["n_max"])
-        aside = 1.008 ** (names.index(name) - (len(names) - 1) / 2)  # or they would hide each other
-        axes.vlines(aside * known["d"], low, high, palette[name], linewidth=0.6)
+        for end, edge in (("low", "n_min"), ("high", "n_max")):
+            off, reach = known[end].isna(), known[end].fillna(known[edge])
+            dashes = np.where(off, ":", "-").tolist() or "-"
+            axes.vlines(known["d"], known["n_star"], reach, palette[name], dashes, linewidth=0.7)
+            if off.any():
+                style.key(axes, "the interval runs off the ladder", linestyle=":", linewidth=0.7)
         for reason, (end, marker, side) in _CENSORED.items():
             if len(part := curve[curve["censored_because"].fillna("") == reason]):
                 hollow = {"marker": marker, "linestyle": "", "mfc": "white", "markersize": 5}
-                axes.plot(aside * part["d"], part[end], color=palette[name], **hollow)
+                axes.plot(part["d"], part[end], color=palette[name], **hollow)
                 style.key(axes, f"n* is {side} the ladder", **hollow)
 
 

@@ -113,7 +113,8 @@ def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
         if place := axes.get_subplotspec():
             rows[place.rowspan.start].append(axes)
     height = figure.get_figheight() + sum(map(_wrap_titles, rows.values())) * 0.135 * _scale()
-    figure.set_figheight(height + _legend(figure, {k: v for k, v in entries.items() if v}))
+    shown = sorted(filter(entries.get, entries), key=lambda label: label.startswith("†"))
+    figure.set_figheight(height + _legend(figure, {label: entries[label] for label in shown}))
     return figure
 
 

@@ -1,5 +1,7 @@
 """An exponents table as Parquet, as CSV for a spreadsheet, and as LaTeX for a paper."""
 
+import re
+
 import pandas as pd
 
 from ..plots import markup
@@ -12,18 +14,21 @@ def save_exponents(writer: Writer, table: pd.DataFrame, outputs: list[str]) -> N
     # A spreadsheet would run a link such as -t^2 as a formula.
     as_text = table.replace(r"^([=+\-@])", r"'\1", regex=True)
     writer.file(csv, as_text.to_csv(index=False).encode("utf-8-sig"))
-    writer.file(tex, markup.latex(_for_a_paper(table)).encode())
+    shown = _for_a_paper(table)
+    omitted = f"% Rows with a caveat that only the CSV has: {len(table) - len(shown)}.\n"
+    text = re.sub(r"(?<=[ \[])-(?=\d)", "$-$", markup.latex(shown))
+    writer.file(tex, (omitted * (len(shown) < len(table)) + text).encode())
 
 
 def _for_a_paper(table: pd.DataFrame) -> pd.DataFrame:
     """Keep the names that differ between rows, and the curves without a caveat if there are any."""
     if table.empty:
         return pd.DataFrame(columns=["method", "exponent"])
+    names = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
+    names = [name for name in names if name == "method" or table[name].nunique(dropna=False) > 1]
     if table["caveat"].isna().any():
         table = table[table["caveat"].isna()]
-    names = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
-    shown = table[[n for n in names if n == "method" or table[n].nunique(dropna=False) > 1]]
-    shown = shown.astype("string").replace({"default": "", "direct": ""})
+    shown = table[names].astype("string").replace({"default": "", "direct": ""})
     for header, pattern, columns in (
         ("d", "{:g}--{:g}", ["d_min", "d_max"]),
         ("exponent", "{:.2f}", ["exponent"]),
