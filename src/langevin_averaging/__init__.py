@@ -3,14 +3,16 @@
 The names in `__all__` are the public interface. Submodules that it does not list are internal.
 """
 
-from . import baselines, links
+from . import baselines, links, theory
 from ._version import __version__ as __version__
 from .analysis.signal import signal_test
 from .baselines.limit import stationary_limit
+from .baselines.sgd_limit import sgd_limit
 from .dynamics.langevin import langevin
 from .dynamics.run import Run, StepSizeWarning
 from .dynamics.sgd import sgd
 from .dynamics.simulate import simulate
+from .errors import ConvergenceWarning
 from .estimators import agreement, estimate
 from .models.data_checks import DataWarning
 from .models.sampler import Sampler
@@ -20,6 +22,7 @@ from .models.whitening import standardise
 from .results import load, plot
 
 __all__ = [
+    "ConvergenceWarning",
     "DataWarning",
     "Run",
     "Sampler",
@@ -34,10 +37,12 @@ __all__ = [
     "load",
     "plot",
     "sgd",
+    "sgd_limit",
     "signal_test",
     "simulate",
     "single_index",
     "standardise",
     "stationary_limit",
     "tensor_pca",
+    "theory",
 ]

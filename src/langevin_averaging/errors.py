@@ -1,4 +1,4 @@
-"""Errors that a user can mend, shown as one message without a traceback."""
+"""Errors that a user can mend, shown as one message without a traceback, and a warning."""
 
 
 class ConfigError(ValueError):
@@ -27,3 +27,7 @@ class CacheError(OSError):
 
 class LaterFormatError(CacheError):
     """A later release wrote the file, so it may neither be read nor be replaced."""
+
+
+class ConvergenceWarning(UserWarning):
+    """An iteration ended at a point that is not stationary. A sweep flags such a run."""

@@ -66,6 +66,13 @@ class Method:
         """Return the exponent of d in the samples that theory says it needs."""
         return math.nan
 
+    def threshold(self, model: Model) -> float:
+        """Return the n* that is predicted for it, with no fitted constant."""
+        return math.nan
+
+    def require(self, model: Model) -> None:
+        """Refuse a model of the right class on which it still cannot work."""
+
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         """Return the cost of one call, beyond that of holding the data: by default, one pass."""
         return Cost(1e-3 + model.entries(n) * model.seconds_per_entry + 1e-10 * model.d**3)

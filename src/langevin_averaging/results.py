@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import checks
-from .claims import STUDIES
+from .claims import CAPTIONS, THEOREM_1
 from .plots.captions import FONT_SIZE, KINDS, WIDTH
 from .store.storage import load_parameters, load_table
 
@@ -126,9 +126,11 @@ def _studies(results: Path) -> dict[str, Path]:
     if not (verdicts := results / "claims.parquet").exists():
         return {}
     files = load_parameters(verdicts)["files"]
+    if (results / "thresholds.parquet").exists():
+        files[THEOREM_1] = "results/thresholds.parquet"
     return {
         name: results / Path(files[name]).relative_to("results")
-        for name in STUDIES
+        for name in CAPTIONS
         if name in files
     }
 

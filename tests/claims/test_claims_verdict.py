@@ -5,7 +5,7 @@ import math
 import pandas as pd
 import pytest
 
-from langevin_averaging.claims import averages, rates
+from langevin_averaging.claims import averages, rates, theorem1
 from langevin_averaging.claims.verdict import BEYOND, WITHIN, decide
 
 
@@ -53,7 +53,7 @@ def test_only_single_chains_inside_both_bounds_are_within_range(k, eps, T, chain
 
 def exponent_row(**changes):
     row = {"experiment": "scaling", "model": "tensor_pca", "link": None, "k": 3}
-    row |= {"method": "langevin", "setting": "default", "estimator": "average", "theory": 2}
+    row |= {"method": "warm_start", "setting": "default", "estimator": "direct", "theory": 2}
     row |= {"exponent": 1.9, "low": 1.7, "high": 2.1, "d_min": 8, "d_max": 32, "dimensions": 4}
     return row | changes
 
@@ -70,8 +70,8 @@ def exponent_row(**changes):
         (math.nan, math.nan, math.nan, "inconclusive"),
     ],
 )
-def test_theorem_1_is_an_upper_bound(exponent, low, high, expected):
-    (verdict,) = rates.judge(pd.DataFrame([exponent_row(exponent=exponent, low=low, high=high)]))
+def test_corollary_1_is_an_upper_bound(exponent, low, high, expected):
+    verdict, _ = rates.judge(pd.DataFrame([exponent_row(exponent=exponent, low=low, high=high)]))
     assert (verdict.verdict, verdict.regime) == (expected, BEYOND)
 
 
@@ -85,10 +85,29 @@ def test_corollary_1_also_beats_algorithm_1(exponent, expected):
 
 
 def test_other_curves_are_not_judged():
-    others = [{"method": "limit"}, {"estimator": "last"}, {"setting": "eps=2"}]
-    assert rates.judge(pd.DataFrame([exponent_row(**changes) for changes in others])) == []
-    assert len(rates.judge(pd.DataFrame([exponent_row(setting="tolerance=0.1")]))) == 1
+    assert rates.judge(pd.DataFrame([exponent_row(method="limit")])) == []
 
 
 def test_no_exponents_give_no_verdicts():
     assert rates.judge(pd.DataFrame()) == []
+    assert theorem1.judge(pd.DataFrame()) == []
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [
+        (0.85, 1.15, "holds"),
+        (0.6, 1.1, "inconclusive"),
+        (1.5, 2, "fails"),
+        (0.9, math.nan, "inconclusive"),
+    ],
+)
+def test_a_link_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, expected):
+    row = exponent_row(d=32, seeds=9, noise=math.nan, predicted=340.0, n_star=340.0)
+    row |= {"over_limit": 1.0, "over_limit_low": low, "over_limit_high": high}
+    row |= {"low": 340 * low, "high": 340 * high}
+    run = row | {"method": "langevin", "estimator": "average"}
+    rows = [run, row | {"method": "limit"}, run | {"setting": "eps=9", "d": 64}]
+    verdicts = theorem1.judge(pd.DataFrame(rows))
+    assert [verdict.verdict for verdict in verdicts] == [expected, expected, "holds"]
+    assert verdicts[0].setting == "tensor PCA, k = 3, d=32"

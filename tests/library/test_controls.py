@@ -151,7 +151,8 @@ def test_bad_input_is_named(method, name, value):
     ],
 )
 def test_a_long_default_run_says_so_before_it_starts(scale, options, cause, compiled):
-    problem, journal = la.SingleIndex(SAMPLES.X, scale * SAMPLES.y, SAMPLES.link), MemoryJournal()
+    problem = la.SingleIndex(SAMPLES.X, scale * SAMPLES.y, SAMPLES.link, check=False)
+    journal = MemoryJournal()
     with pytest.raises(UserWarning, match=rf"roughly [\d,]+ \w+, because [^.]*{cause}"):
         la.langevin(problem, compiled=compiled, journal=journal, **options)
     assert not journal.states

@@ -2,7 +2,7 @@
 
 import json
 import tracemalloc
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 import pytest
 import yaml
@@ -217,11 +217,18 @@ def test_a_ladder_has_both_ends_and_cheap_methods_share_its_job(plan):
     assert jobs == [["amp", "limit"], ["langevin"]]
 
 
-@pytest.mark.parametrize(
-    "file", [ROOT / "config.yaml", *ROOT.glob("configs/*.yaml"), *ROOT.glob("examples/*.yaml")]
-)
+SHIPPED_CONFIGS = [
+    ROOT / "config.yaml",
+    *ROOT.glob("configs/*.yaml"),
+    *ROOT.glob("examples/*.yaml"),
+]
+SHIPPED_CONFIGS.remove(ROOT / "examples/own_data.yaml")  # test_examples.py first makes its file
+SHIPPED_CONFIGS.sort()
+
+
+@pytest.mark.parametrize("file", SHIPPED_CONFIGS, ids=lambda file: file.name)
 def test_the_table_job_sees_the_grid_that_the_workflow_ran(file):
-    made = Plan.from_files([Path(file)])
+    made = Plan.from_files([ROOT / "config.yaml"] * (file.stem == "more_seeds") + [file])
     for name, curves in made.curves.items():
         sent = json.loads(Jobs(made).tables(name).arguments["grid"])
         assert grid.expand(WithModelKeys.model_validate(sent)) == curves

@@ -64,6 +64,22 @@ def test_data_that_give_no_direction_are_a_flagged_row(rows):
     assert list(blank["estimator"]) == ["direct", "direct", "drift_average", "average"]
 
 
+def test_not_converging_is_a_column_and_the_control_has_no_dynamics(tmp_path):
+    config = """experiments:
+  a:
+    <<: {model: tensor_pca, k: 4, d: 6, n: 999}
+    methods:
+      power_iteration: [{iterations: 1}, {shift: auto}]
+      uniform_points: {steps: 50, estimators: [average, drift_average]}
+"""
+    output = snakemake(project(tmp_path, config), "--", table := "results/tables/a/metrics.parquet")
+    rows = pd.read_parquet(tmp_path / table)
+    assert list(rows["not_converged"][:2]) == [True, False] and "not converged" not in output
+    assert rows["not_converged"][2:].isna().all()
+    assert rows["iterate_rms"].iloc[-1] == pytest.approx(6**-0.5, rel=0.05)
+    assert rows["overlap"].iloc[-1] > 0.98 and rows["overlap"].iloc[1] > 0.98
+
+
 def test_a_zero_drift_gives_the_defaults_no_direction():
     problem, _ = la.single_index(4, 1, "relu", seed=3, noise=0)
     with pytest.raises(NoDirectionError):

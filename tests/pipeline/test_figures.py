@@ -14,7 +14,7 @@ from matplotlib.text import Text
 from workflow_tools import ROOT, SMALL, pending, project, snakemake
 
 import langevin_averaging as la
-from langevin_averaging.plots import looks
+from langevin_averaging.plots import claims, looks
 from langevin_averaging.plots.captions import KINDS, LADDER_VIEWS
 from langevin_averaging.plots.render import render
 from langevin_averaging.theory.equator import uniform_range
@@ -192,6 +192,15 @@ def test_a_default_is_named_where_its_key_varies(built):
         return pd.concat(both, ignore_index=True)
 
     assert draw("overlap", read).axes[1].get_title().endswith("iterations = 100")
+
+
+def test_the_prediction_is_drawn_in_both_of_its_figures(built):
+    assert has_line(la.plot(built, "ladder").axes[0], [6, 12], [32 / 3, 140 / 3])
+    thresholds = reader(built, "ladder")("thresholds")
+    (axes,) = claims.draw("theorem1", thresholds).axes
+    limit = thresholds.query("method == 'limit'")
+    assert has_line(axes, limit["d"], limit["n_star"] / limit["d"] ** 2)
+    assert axes.lines[0].get_ydata()[-1] == pytest.approx(1 / 3, rel=1e-4)
 
 
 def test_where_picks_the_runs(built):

@@ -168,6 +168,10 @@ FILE = "model: {file: raw data.csv, label: %s, read: {skiprows: %d}}, k: 1, meth
         (TENSOR + ", rank: 4, methods: limit", "rank: it must be less than d"),
         (TENSOR + ", rank: 2, methods: {langevin: {estimators: last}}", "last gives one direction"),
         (TENSOR + ", methods: {langevin: {estimators: 'questions:nil'}}", "has no function nil"),
+        (
+            "model: single_index, link: square_gaussian, d: 4, n: 9, methods: optimal_spectral",
+            "nothing",
+        ),
         (own("unseeded"), "model: questions:unseeded gives two truths for one seed"),
         (own("unseeded_data"), "gives two losses for one seed"),
         (own("uphill"), "its drift raises its loss"),

@@ -20,7 +20,7 @@ STORED = Path(__file__).parents[1] / "stored/format_1"
 
 def test_the_config_still_names_the_stored_files_and_each_opens_whole():
     plan = Plan.from_files([STORED / "config.yaml"])
-    names = cached_files(plan)
+    names = [name for name in cached_files(plan) if not name.endswith((".csv", ".tex"))]
     assert len(names) > 20
     for name in names:
         if name.endswith(".npz"):

@@ -28,6 +28,17 @@ def test_a_known_power_law_is_recovered():
     assert exponents["exponent"].item() == pytest.approx(1.5, abs=0.005)
 
 
+def test_the_ratio_to_the_limit_is_paired_on_the_seeds_that_both_ran():
+    def curve(method, factor, seeds):
+        rng = np.random.default_rng(0)  # so that a seed has one factor of its own in both
+        return ladders(lambda d: factor * d**2, (16,), seeds, 1.0, rng).assign(method=method)
+
+    run, limit = fit(pd.concat([curve("langevin", 1.3, 6), curve("limit", 1, 30)]))[0].itertuples()
+    assert run.high / run.low > 1.5 and np.isnan(limit.over_limit)
+    ratios = [run.over_limit_low, run.over_limit, run.over_limit_high]
+    assert ratios == pytest.approx([1.3] * 3, rel=0.02)
+
+
 def test_the_interval_covers_the_truth_about_as_often_as_it_says():
     rng = np.random.default_rng(0)
     fits = pd.concat(fit(ladders(lambda d: d**2, scatter=0.5, rng=rng))[1] for _ in range(60))

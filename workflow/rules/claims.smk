@@ -20,7 +20,7 @@ rule study:
 rule study_figure:
     """Draw one claim's figure."""
     input:
-        rows=lambda wildcards: plan.study_files()[wildcards.study],
+        rows=lambda wildcards: plan.claim_sources()[wildcards.study],
         stale=job("study_figure").if_stale,
     output:
         formats(plan.claim_prefix + "_{study}", "study", "Claims", {"figure": "{study}"}),
@@ -41,6 +41,7 @@ rule claims:
     """Judge the claims."""
     input:
         studies=list(plan.study_files().values()),
+        thresholds="results/thresholds.parquet",
         exponents="results/exponents.parquet",
         stale=job("claims").if_stale,
     output:
@@ -54,5 +55,5 @@ rule claims:
     params:
         code=job("claims").code,
     shell:
-        "{STAGE} claims --studies {input.studies:q} --exponents {input.exponents:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        "{STAGE} claims --studies {input.studies:q} --thresholds {input.thresholds:q}"
+        " --exponents {input.exponents:q} --output {output:q} --log {log:q} --code {params.code}"

@@ -81,10 +81,12 @@ rule combine:
     """Stack all experiments' tables."""
     input:
         metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=plan.names),
+        thresholds=expand("results/tables/{experiment}/thresholds.parquet", experiment=plan.ladders),
         exponents=expand("results/tables/{experiment}/exponents.parquet", experiment=plan.ladders),
         stale=job("combine").if_stale,
     output:
         metrics="results/metrics.parquet",
+        thresholds="results/thresholds.parquet",
         exponents="results/exponents.parquet",
         csv="results/exponents.csv",
         latex="results/exponents.tex",
@@ -97,5 +99,5 @@ rule combine:
     params:
         code=job("combine").code,
     shell:
-        "{STAGE} combine --metrics {input.metrics:q} --exponents {input.exponents:q}"
-        " --output {output:q} --log {log:q} --code {params.code}"
+        "{STAGE} combine --metrics {input.metrics:q} --thresholds {input.thresholds:q}"
+        " --exponents {input.exponents:q} --output {output:q} --log {log:q} --code {params.code}"

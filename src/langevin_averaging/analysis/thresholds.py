@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..streams import stream
-from .curves import CURVE
+from .curves import CASE, CURVE
 
 RESAMPLES = 2000
 
@@ -43,11 +43,14 @@ def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     No run is dropped: one that diverged counts as overlap 0.
     """
-    thresholds, exponents = [], []
+    thresholds, exponents, all_limits = [], [], metrics[metrics["method"] == "limit"]
     for key, curve in metrics.groupby(CURVE, dropna=False, sort=False):
         names = dict(zip(CURVE, key, strict=True))
         by_dimension = {int(d): _threshold(rows, int(d)) for d, rows in curve.groupby("d")}
-        thresholds += [names | {"d": d} | row for d, (row, _) in by_dimension.items()]
+        limits = curve[["experiment", *CASE]].head(1).merge(all_limits)
+        for d, (row, _) in by_dimension.items():
+            own, limit = (rows[rows["d"] == d] for rows in (curve, limits))
+            thresholds.append(names | {"d": d} | row | _over_limit(own, limit, d))
         exponents.append(names | _exponent(by_dimension))
     text = {"link": "string"}
     return (
@@ -89,6 +92,32 @@ def _threshold(rows: pd.DataFrame, d: int) -> _Threshold:
         "flagged": int((rows["status"] != "ok").sum()),
     }
     return row, resampled if varies else None
+
+
+def _over_limit(own: pd.DataFrame, limits: pd.DataFrame, d: int) -> dict[str, float]:
+    """Return n* over the limit's, on the seeds that both ran. The bootstrap keeps them paired."""
+    names = ["over_limit", "over_limit_low", "over_limit_high"]
+    # A setting of the limit is one of the model, and the curve must have it too.
+    words = {"default", *own["setting"].iloc[0].split(", ")}
+    limits = limits.loc[[set(setting.split(", ")) <= words for setting in limits["setting"]]]
+    shared = set(own["seed"]) & set(limits["seed"])
+    if own["method"].iloc[0] == "limit" or not shared or limits["setting"].nunique() > 1:
+        return dict.fromkeys(names, np.nan)
+    (ours, above), (theirs, below) = (
+        _threshold(rows[rows["seed"].isin(shared)], d) for rows in (own, limits)
+    )
+    ends = np.full(2, np.nan)
+    if above is not None and below is not None:
+        with np.errstate(all="ignore"):
+            ratios = above / below
+        # A sample in which both are censored could lie on either side, so it widens both ends.
+        sides = (np.where(np.isnan(ratios), side, ratios) for side in (0, np.inf))
+        ends[:] = [
+            np.quantile(side, level, method="nearest")
+            for side, level in zip(sides, (0.025, 0.975), strict=True)
+        ]
+    ends[(ends == 0) | (ends == np.inf)] = np.nan
+    return dict(zip(names, [ours["n_star"] / theirs["n_star"], *ends], strict=True))
 
 
 def _exponent(by_dimension: dict[int, _Threshold]) -> dict[str, Any]:

@@ -10,14 +10,16 @@ from ..models.tensor_pca import TensorPCA
 from ..theory import bounds
 from ..threads import one_thread
 from .partial_trace import partial_trace
-from .power_iteration import ITERATIONS, contraction_cost, iterate
+from .power_iteration import ITERATIONS, checked, contraction_cost, iterate
 
 
 @one_thread()
 def homotopy(problem: TensorPCA, *, iterations: int = 100) -> np.ndarray:
     """Run power iteration from the partial trace."""
     require(problem, TensorPCA, "homotopy")
-    return iterate(problem, partial_trace(problem), iterations)
+    return checked(
+        problem, iterate(problem, partial_trace(problem), iterations), "raise iterations"
+    )
 
 
 class Homotopy(Method):

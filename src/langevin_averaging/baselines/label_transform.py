@@ -18,16 +18,21 @@ from ..threads import one_thread
 
 # Conditioning on a noiseless label is singular, so the label is blurred by at least this much.
 _LEAST_NOISE = 0.05
+_LEAST_STRENGTH = 1e-7
 
 
 @dataclass(frozen=True)
 class Transform:
-    """ζ(y) = E[h_j(θ*·x) | y] on a grid of labels, at the least j where it is not zero."""
+    """ζ(y) = E[h_j(θ*·x) | y] on a grid of labels, by default at the least j where it is not 0."""
 
     exponent: int
     labels: np.ndarray
     values: np.ndarray
     strength: float  # E ζ²
+
+    @property
+    def informative(self) -> bool:
+        return self.strength > _LEAST_STRENGTH
 
 
 @one_thread()
@@ -52,10 +57,10 @@ def generative_exponent(link: links.Link | str, *, noise: float = 1.0) -> int:
 
 
 @lru_cache(maxsize=16)
-def transform(link: links.Link, noise: float) -> Transform:
+def transform(link: links.Link, noise: float, order: int = 0) -> Transform:
     noise = max(noise, _LEAST_NOISE)
     t = np.linspace(-7.5, 7.5, 6001)
-    clean, basis = link(t), hermite_basis(t, link.information_exponent)
+    clean, basis = link(t), hermite_basis(t, order or link.information_exponent)
     # Even steps near 0, where the noise sets the scale, and geometric ones in the tails.
     ends = np.arcsinh(np.array([clean.min() - 6 * noise, clean.max() + 6 * noise]) / noise)
     labels = noise * np.sinh(np.linspace(ends[0], ends[1], 601))
@@ -66,8 +71,8 @@ def transform(link: links.Link, noise: float) -> Transform:
         moments = basis @ np.exp(log_joint - peak[:, None]).T
         zeta[:, rows], density[rows] = moments / moments[0], moments[0] * np.exp(peak)
     strengths: Any = np.trapezoid(zeta**2 * density, labels) / np.trapezoid(density, labels)
-    found = np.flatnonzero(strengths[1:] > 1e-7)
-    exponent = int(found[0]) + 1 if found.size else link.information_exponent
+    found = np.flatnonzero(strengths[1:] > _LEAST_STRENGTH)
+    exponent = order or (int(found[0]) + 1 if found.size else link.information_exponent)
     return Transform(exponent, labels, zeta[exponent], float(strengths[exponent]))
 
 

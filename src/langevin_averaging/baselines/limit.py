@@ -8,7 +8,7 @@ from .. import checks, sphere
 from ..method import Method
 from ..models.model import Model
 from ..models.problem import order, require
-from ..theory import bounds, parity
+from ..theory import bounds, parity, prediction
 from ..threads import one_thread
 
 
@@ -40,3 +40,6 @@ class Limit(Method):
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
+
+    def threshold(self, model: Model) -> float:
+        return prediction.of_model(model)

@@ -8,7 +8,7 @@ from .. import sphere
 from ..method import Method
 from ..models.model import Model
 from ..models.problem import order, require
-from ..theory import bounds, parity
+from ..theory import bounds, parity, prediction
 from ..threads import one_thread
 
 
@@ -34,3 +34,6 @@ class PartialTrace(Method):
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
+
+    def threshold(self, model: Model) -> float:
+        return prediction.of_model(model, traced=True)

@@ -1,15 +1,16 @@
 """Tensor power iteration from random starts."""
 
+import warnings
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from .. import checks, sphere
 from ..cost import Cost
-from ..errors import NoDirectionError
-from ..keys import (
-    COUNT,
-    Key,
-)
-from ..method import Method, Options
+from ..errors import ConvergenceWarning, NoDirectionError
+from ..keys import COUNT, NON_NEGATIVE_OR_AUTO, Key, Value
+from ..method import Method, Options, Supply
 from ..models.model import Model
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
@@ -18,30 +19,81 @@ from ..theory import bounds
 from ..threads import one_thread
 
 ITERATIONS = Key("iterations", COUNT, "the most iterations")
+_STATIONARY = 0.01  # the sine of the angle between u and S(u, …, u, ·)
 
 
 @one_thread()
 def power_iteration(
-    problem: TensorPCA, *, restarts: int = 10, iterations: int = 100, seed: int = 0
+    problem: TensorPCA,
+    *,
+    restarts: int = 10,
+    iterations: int = 100,
+    shift: float | str = 0,
+    seed: int = 0,
 ) -> np.ndarray:
-    """Iterate u ← normalise(S(u, …, u, ·)) from uniform starts, and keep the lowest loss."""
+    """Iterate u ← normalise(S(u, …, u, ·) + shift·u) from uniform starts; keep the lowest loss.
+
+    Without a shift (Kolda and Mayo 2011) it need not converge, and then gives a
+    `ConvergenceWarning`. 'auto' adapts the shift so that no iteration raises the loss.
+    """
     require(problem, TensorPCA, "power_iteration")
     restarts = checks.count("restarts", restarts)
     checks.fits(f"restarts = {restarts}", 24 * restarts * problem.d)
     starts = sphere.uniform(stream(seed, "method", problem.d), restarts, problem.d)
-    ends = iterate(problem, starts, iterations)
-    return ends[np.argmin(problem.loss(ends))]
+    if isinstance(shift, str):
+        checks.one_of("shift", shift, ["auto"])
+        ends, remedy = _descend(problem, starts, iterations), "raise iterations"
+    else:
+        ends = iterate(problem, starts, iterations, checks.non_negative("shift", shift))
+        remedy = "raise iterations, or use shift='auto'"
+    return checked(problem, ends[np.argmin(problem.loss(ends))], remedy)
 
 
-def iterate(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndarray:
+def iterate(
+    problem: TensorPCA, points: np.ndarray, iterations: int, shift: float = 0
+) -> np.ndarray:
     for _ in range(checks.count("iterations", iterations)):
-        images = problem.contract(points)
-        if not images.any(axis=-1).all():
-            raise NoDirectionError("the data give no direction: the tensor maps an iterate to zero")
-        before, points = points, sphere.normalise(images)
-        if np.all(np.abs(np.sum(before * points, axis=-1)) > 1 - 1e-10):
+        before, points = points, sphere.normalise(_images(problem, points) + shift * points)
+        if _settled(before, points):
             break
     return points
+
+
+def checked(problem: TensorPCA, point: np.ndarray, remedy: str) -> np.ndarray:
+    """Return the point, with a warning unless it is stationary."""
+    image = problem.contract(point)
+    if image.any() and np.linalg.norm(sphere.project(point, sphere.normalise(image))) > _STATIONARY:
+        warnings.warn(f"the iteration has not converged: {remedy}", ConvergenceWarning, 4)
+    return point
+
+
+def _descend(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndarray:
+    """Take a step only if it gains a quarter of what its slope promises, and else shift more."""
+    images, shifts = _images(problem, points), np.zeros((len(points), 1))
+    for _ in range(checks.count("iterations", iterations) - 1):
+        trials = sphere.normalise(images + shifts * points)
+        theirs = _images(problem, trials)
+        gain = np.vecdot(trials, theirs) - np.vecdot(points, images)
+        promise = problem.k * np.vecdot(sphere.project(points, images), trials)
+        taken, settled = (gain >= np.maximum(promise / 4, 0))[:, None], _settled(points, trials)
+        lengths = np.vecdot(images, sphere.normalise(images))[:, None]
+        more = np.minimum(2 * shifts + lengths / 2, 1e6 * lengths)
+        shifts = np.where(taken, 0.9 * shifts, more)
+        points, images = np.where(taken, trials, points), np.where(taken, theirs, images)
+        if settled and np.all(np.vecdot(points, trials) > 0):  # a flip of the sign is no rest
+            break
+    return points
+
+
+def _images(problem: TensorPCA, points: np.ndarray) -> np.ndarray:
+    images = problem.contract(points)
+    if not images.any(axis=-1).all():
+        raise NoDirectionError("the data give no direction: the tensor maps an iterate to zero")
+    return images
+
+
+def _settled(before: np.ndarray, after: np.ndarray) -> bool:
+    return bool(np.all(np.abs(np.sum(before * after, axis=-1)) > 1 - 1e-10))
 
 
 def contraction_cost(model: Model, n: int, passes: float) -> Cost:
@@ -53,8 +105,18 @@ class PowerIteration(Method):
     name = "power_iteration"
     function = staticmethod(power_iteration)
     summary = "from random starts"
-    keys = (ITERATIONS, Key("restarts", COUNT, "uniform starts; the lowest loss is kept"))
+    keys = (
+        ITERATIONS,
+        Key("restarts", COUNT, "uniform starts; the lowest loss is kept"),
+        Key("shift", NON_NEGATIVE_OR_AUTO, "`auto` never raises the loss", default=0),
+    )
     problem = TensorPCA
+
+    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
+        return {name: value for name, value in options.items() if (name, value) != ("shift", 0)}
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        return super().bind(supply, {name: value or "auto" for name, value in options.items()})
 
     def exponent(self, model: Model) -> float:
         return bounds.local_exponent(model.k)

@@ -36,4 +36,22 @@ STUDIES: dict[str, str] = {
         "The integrator's bias against its step, on two laws with exact answers. The default step "
         "is circled, and crosses mark the runs that draw a StepSizeWarning."
     ),
+    "heavy_tails": (
+        "Why the predicted threshold is too low for h_2 and h_4: the limit's n* over its "
+        "prediction, as the samples' weights are clipped."
+    ),
+    "sgd_signal": (
+        "What the averages of Figures 1 and 2 converge to: SGD's runs beside the closed form, and "
+        "beside its part that is linear in the rate, which is the Langevin mechanism."
+    ),
+}
+# Those that run only when they are named, with their seconds and megabytes.
+LONG_STUDIES = {"heavy_tails": (120, 1500), "sgd_signal": (700, 5500)}
+
+THEOREM_1 = "theorem1"  # no study: its rows are the thresholds of the config's ladders
+CAPTIONS = STUDIES | {
+    THEOREM_1: (
+        "Theorem 1 in three links: Algorithm 1 has the threshold of its limit, the limit follows "
+        "a prediction with no fitted constant, and that prediction levels off at the paper's rate."
+    )
 }

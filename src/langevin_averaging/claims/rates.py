@@ -1,4 +1,4 @@
-"""Theorem 1 and Corollary 1, from the measured exponents of the sample size in d."""
+"""Corollary 1, from the measured exponents of the sample size in d."""
 
 import math
 
@@ -13,27 +13,17 @@ _WIDTH = 1.96  # standard errors in half a 95% interval
 
 
 def judge(exponents: pd.DataFrame) -> list[Verdict]:
-    """Test the rows of the exponents table that the two results speak of, as upper bounds."""
+    """Test the rows of the exponents table that it speaks of, as upper bounds."""
     verdicts = []
     # A column with no number in it may hold None.
     for row in exponents.replace({None: math.nan}).to_dict("records"):
         theory = row["theory"]
-        if _is_algorithm_1(row):
-            verdicts.append(_at_most("Theorem 1: exponent of n in d", row, theory, FINITE_D))
-        elif row["method"] == "warm_start":
+        if row["method"] == "warm_start":
             verdicts.append(_at_most("Corollary 1: exponent of n in d", row, theory, FINITE_D))
             if row["k"] == 3:
                 claim = "Corollary 1: exponent below Algorithm 1's"
                 verdicts.append(_at_most(claim, row, bounds.averaging_exponent(row["k"]), 0))
     return verdicts
-
-
-def _is_algorithm_1(row: Row) -> bool:
-    return (
-        row["method"] == "langevin"
-        and row["estimator"] == "average"
-        and (row["setting"] == "default" or row["setting"].startswith("tolerance="))
-    )
 
 
 def _at_most(claim: str, row: Row, bound: float, allowance: float) -> Verdict:

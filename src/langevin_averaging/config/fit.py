@@ -34,6 +34,7 @@ def check_call(call: Call, model: Model, rank: int, estimators: tuple[str, ...])
         raise ValueError(f"applies to {models} only, not to {model.shown_name()}")
     if method.needs_law(options) and not model.has_law():
         raise ValueError("it needs the law of the data: a built-in model, with no student")
+    method.require(model)
     for name in estimators:
         try:
             _check_estimator(name, model, rank)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationError, create_model, model_validator
 
 from ..checks import suggestion
-from ..claims import STUDIES
+from ..claims import LONG_STUDIES, STUDIES
 from ..errors import ConfigError, KeyedError
 from ..keys import Values, as_list, match, plain
 from ..method import METHODS
@@ -155,10 +155,11 @@ WithModelKeys = create_model("Experiment", __base__=Experiment, **_MODEL_KEYS)
 
 
 class Claims(Section):
-    """Tests of the paper's claims. `claims: {}` runs them all."""
+    """Tests of the paper's claims. `claims: {}` runs all the short ones."""
 
     studies: Annotated[list[str], Checked(Values("word", tuple(STUDIES)))] = Field(
-        list(STUDIES), description="the studies to run"
+        [name for name in STUDIES if name not in LONG_STUDIES],
+        description=f"the studies to run. Long, and only if named: {', '.join(LONG_STUDIES)}",
     )
     seed: Annotated[int, number("whole", least=0, most=10**12)] = Field(
         0, description="the seed of them all"

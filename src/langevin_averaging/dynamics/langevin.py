@@ -17,7 +17,7 @@ from ..method import Dynamics, Options, Supply
 from ..models.model import Model
 from ..models.problem import Drift, Problem, dimension, order, plain_drift
 from ..streams import stream
-from ..theory import bounds
+from ..theory import bounds, prediction
 from ..threads import one_thread
 from . import controls, defaults, duration
 from .controls import Schedule
@@ -313,6 +313,9 @@ class Langevin(Dynamics):
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
+
+    def threshold(self, model: Model) -> float:
+        return prediction.of_model(model)
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")

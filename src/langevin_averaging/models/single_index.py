@@ -85,13 +85,8 @@ class SingleIndex:
         )
 
     def traced_hermite(self, labels: np.ndarray, k: int, order: int) -> np.ndarray:
-        """Trace mean(label · He_k(x)) down to `order` axes, up to a factor and a multiple of I.
-
-        Tracing the Hermite tensor j times leaves x or xxᵀ times a Laguerre polynomial in ‖x‖²/2.
-        """
-        j = (k - order) // 2
-        radial = scipy.special.eval_genlaguerre(j, self.d / 2 + order - 1, self.radii**2 / 2)
-        return self.weighted_moment((-1) ** j * radial * labels, order)
+        """Trace mean(label · He_k(x)) down to `order` axes, up to a factor and a multiple of I."""
+        return self.weighted_moment(trace_weight(self.radii, self.d, k, order) * labels, order)
 
     @one_thread()
     def uniform_average(self, order: int) -> np.ndarray:
@@ -115,6 +110,12 @@ class SingleIndex:
 
     def __repr__(self) -> str:
         return f"SingleIndex(d={self.d}, n={self.n}, link={self.link.name})"
+
+
+def trace_weight(radii: np.ndarray, d: int, k: int, order: int) -> np.ndarray:
+    """Tracing He_k(x) j times leaves x or xxᵀ times this Laguerre polynomial in ‖x‖²/2."""
+    j = (k - order) // 2
+    return (-1) ** j * scipy.special.eval_genlaguerre(j, d / 2 + order - 1, radii**2 / 2)
 
 
 def single_index(

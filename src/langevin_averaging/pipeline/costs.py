@@ -2,6 +2,7 @@
 
 import math
 
+from ..claims import LONG_STUDIES
 from ..config.plugins import method_of
 from ..cost import MB, NORMAL, Cost
 from ..dynamics.defaults import CHAINS
@@ -88,5 +89,6 @@ def table_job(disk: float) -> Cost:
     return Cost(2 + disk * 1e-6, 1.5 * _TABLES.memory + 100 * disk, disk)
 
 
-def study_job(effort: float) -> Cost:
-    return Cost(2 + 18 * effort, 700 * MB, 5e4)
+def study_job(study: str, effort: float) -> Cost:
+    seconds, megabytes = LONG_STUDIES.get(study, (18, 700))
+    return Cost(2 + seconds * effort, megabytes * MB, 5e4)

@@ -66,7 +66,7 @@ class Jobs:
             paths.table("{experiment}", "(?:metrics|trajectories)"): self.tables,
             paths.table("{experiment}", "(?:thresholds|exponents)"): self.thresholds,
             paths.table("{experiment}", "(?:coefficients|index)"): self.coefficients,
-            f"(?:{paths.ALL_METRICS}|{paths.ALL_EXPONENTS})": self.combine,
+            f"(?:{paths.ALL_METRICS}|{paths.ALL_THRESHOLDS}|{paths.ALL_EXPONENTS})": self.combine,
             paths.STUDY: self.study,
             paths.CLAIMS: self.claims,
             paths.SUMMARY: self.summary,
@@ -205,8 +205,10 @@ class Jobs:
     def combine(self) -> Job:
         names, ladders = self.plan.names, self.plan.ladders
         inputs = [paths.table(name, "metrics") for name in names]
-        inputs += [paths.table(name, "exponents") for name in ladders]
-        outputs = (paths.ALL_METRICS, paths.ALL_EXPONENTS, *paths.exports(paths.ALL_EXPONENTS))
+        inputs += [
+            paths.table(name, kind) for kind in ("thresholds", "exponents") for name in ladders
+        ]
+        outputs = (*paths.ALL_TABLES, *paths.exports(paths.ALL_EXPONENTS))
         cost = self.plan.table_cost(*names)
         parameters = {"experiments": names, "ladders": ladders}
         return Job("combine", parameters, outputs, tuple(inputs), cost=cost)
@@ -214,11 +216,11 @@ class Jobs:
     def study(self, study: str, effort: str, seed: str) -> Job:
         parameters = {"study": study, "effort": float(effort), "seed": int(seed)}
         output = paths.STUDY.format(study=study, effort=effort, seed=seed)
-        return Job("study", parameters, (output,), cost=costs.study_job(float(effort)))
+        return Job("study", parameters, (output,), cost=costs.study_job(study, float(effort)))
 
     def study_figure(self, study: str) -> Job:
         outputs = tuple(self.plan.figures(f"{self.plan.claim_prefix}_{study}"))
-        inputs = (self.plan.study_files()[study],)
+        inputs = (self.plan.claim_sources()[study],)
         return Job(
             "study_figure",
             {"study": study} | self._page(),
@@ -229,7 +231,7 @@ class Jobs:
 
     def claims(self) -> Job:
         files = self.plan.study_files()
-        inputs = (*files.values(), paths.ALL_EXPONENTS)
+        inputs = (*files.values(), paths.ALL_THRESHOLDS, paths.ALL_EXPONENTS)
         return Job("claims", {"files": files}, (paths.CLAIMS,), inputs, cost=costs.table_job(0))
 
     def summary(self) -> Job:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from ..claims import THEOREM_1
 from ..config import grid, plugins, schema
 from ..cost import GB, MB, Cost
 from ..errors import ConfigError, KeyedError
@@ -101,6 +102,13 @@ class Plan:
         settings = {"effort": spell(float(claims.effort)), "seed": claims.seed}
         return {study: paths.STUDY.format(study=study, **settings) for study in claims.studies}
 
+    def claim_sources(self) -> dict[str, str]:
+        """Return the table behind each claim's figure. Theorem 1's is made of the ladders."""
+        from_ladders = (
+            {THEOREM_1: paths.ALL_THRESHOLDS} if self.config.claims and self.ladders else {}
+        )
+        return self.study_files() | from_ladders
+
     def verdict_files(self) -> list[str]:
         return [paths.CLAIMS] if self.config.claims else []
 
@@ -118,8 +126,8 @@ class Plan:
             file for name in names if name in self.ladders for file in self.ladder_figures(name)
         ]
         if not prefix:
-            names += [f"{self.claim_prefix}_{study}" for study in self.study_files()]
-            tables += [paths.ALL_METRICS, paths.ALL_EXPONENTS, paths.SUMMARY]
+            names += [f"{self.claim_prefix}_{study}" for study in self.claim_sources()]
+            tables += [*paths.ALL_TABLES, paths.SUMMARY]
             tables += [*self.verdict_files(), *self.study_files().values()]
         return [*self.figures(*names), *further, *tables]
 
@@ -181,7 +189,10 @@ class Plan:
                     f"limits.disk_gb is {limits.disk_gb:g}"
                 )
         claims = self.config.claims
-        if claims and (hours := costs.study_job(claims.effort).seconds / 3600) > limits.hours:
+        studies = (
+            [costs.study_job(name, claims.effort) for name in claims.studies] if claims else []
+        )
+        if claims and (hours := max(cost.seconds for cost in studies) / 3600) > limits.hours:
             raise ConfigError(
                 f"claims.effort: at {claims.effort:g} a study needs about {hours:.3g} hours, and "
                 f"limits.hours is {limits.hours:g}"

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..claims import STUDIES
+from ..claims import CAPTIONS
 from ..errors import ConfigError
 from ..method import METHODS, Dynamics
 from ..models.model import MODELS
@@ -66,7 +66,7 @@ class Session:
             "view": [paths.VIEW],
             "run": [f"{method.name}(?:/[^/]+)*" for method in dynamics],
             "experiment": list(map(re.escape, self.plan.names)),
-            "study": list(self.plan.study_files()),
+            "study": list(self.plan.claim_sources()),
         }
         return "|".join(choices[wildcard]) or "(?!)"
 
@@ -101,7 +101,7 @@ class Session:
         """Return the report's text for each experiment and study, as reStructuredText."""
         if not self._workflow.is_main_process:
             return {}
-        texts = {f"study:{study}": caption for study, caption in STUDIES.items()}
+        texts = {f"study:{study}": caption for study, caption in CAPTIONS.items()}
         texts |= {f"kind:{kind}": caption for kind, caption in KINDS.items()}
         for name, experiment in self.plan.config.experiments.items():
             texts[name] = f"{experiment.caption.strip()} {KINDS[self.plan.figure_kind(name)]}"

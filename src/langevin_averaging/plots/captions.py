@@ -19,7 +19,7 @@ KINDS = {
     ),
     "scaling": (
         "The threshold n*, where the mean of overlap² over seeds reaches ½, against d, with 95% "
-        "intervals. Grey lines have the theory's slopes."
+        "intervals. Dashed lines have the theory's slopes, and a broad one is the prediction."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
     "collapse": f"Overlap² against n over the theory's power of d. {_MEANS}",

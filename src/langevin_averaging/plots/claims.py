@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ..claims.verdict import INTEGRATOR_BIAS, WITHIN
 from ..theory.equator import CLAIM_WIDTH
-from . import style
+from . import predictions, style
 from .captions import FONT_SIZE, WIDTH
 from .looks import COLOURS, MARKERS, of_method
 from .style import GUIDE
@@ -209,6 +209,9 @@ def _step_size(rows: pd.DataFrame) -> Figure:
 
 
 _FIGURES: dict[str, Callable[[pd.DataFrame], Figure]] = {
+    "theorem1": predictions.three_links,
+    "heavy_tails": predictions.heavy_tails,
+    "sgd_signal": predictions.sgd_parts,
     "theorem2": _theorem,
     "theorem3": _theorem,
     "coupling": _coupling,

@@ -15,8 +15,4 @@ def draw(read: labels.Reader) -> Figure:
     if rows.empty:
         return style.note("Theory gives none of these curves an exponent.")
     scaled = rows["n"] / rows["d"] ** rows["theory"]
-    return by_dimension(rows.assign(x=scaled, axis=rows["theory"].map(_axis)))
-
-
-def _axis(exponent: float) -> str:
-    return "n / d" + {1.0: "", 2.0: "²", 3.0: "³", 4.0: "⁴"}.get(exponent, f"^{exponent:g}")
+    return by_dimension(rows.assign(x=scaled, axis="n / " + rows["theory"].map(labels.power_of_d)))

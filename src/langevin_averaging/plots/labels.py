@@ -98,7 +98,7 @@ def parameters(setting: str) -> list[str]:
             parts.append(piece)
         else:
             parts[-1] += f", {piece}"
-    return [] if setting == "default" else parts
+    return [] if setting in ("default", "") else parts
 
 
 def pretty(part: str) -> str:
@@ -125,6 +125,10 @@ def finish(figure: Any, rows: pd.DataFrame) -> Any:
     if rows["curve"].str.contains("†").any():
         style.key(figure.axes[-1], "† beyond the paper", linestyle="")
     return style.finish(figure, rows["curve"].unique())
+
+
+def power_of_d(exponent: float) -> str:
+    return "d" + {1.0: "", 2.0: "²", 3.0: "³", 4.0: "⁴"}.get(exponent, f"^{exponent:g}")
 
 
 def method_label(name: str) -> str:

@@ -27,6 +27,9 @@ _METHODS = {
     "unfolding": ("#009E73", "p"),
     "amp": ("#56B4E9", "d"),
     "averaged_gradient": ("#999933", "H"),
+    "sgd_limit": ("#882255", "d"),
+    "optimal_spectral": ("#332288", "<"),
+    "uniform_points": ("#D55E00", "^"),
 }
 _OTHER_COLOURS, _OTHER_MARKERS = ["#AA4499", "#117733", "#CC3311", "#EE7733", "#777777"], "*8sv^D"
 COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))

@@ -8,7 +8,8 @@ from . import labels, looks, style
 
 def draw(read: labels.Reader) -> Figure:
     metrics = read("metrics")
-    rows = labels.chosen(metrics[(metrics["method"] == "sgd") & ~metrics["ladder"]], "average")
+    rows = metrics[metrics["method"].isin(["sgd", "sgd_limit"]) & ~metrics["ladder"]]
+    rows = labels.chosen(rows, "average", "direct")
     rows = rows.assign(
         overlap=rows["overlap"].fillna(0), setting=rows["setting"].map(_without_rate)
     )
@@ -28,8 +29,4 @@ def draw(read: labels.Reader) -> Figure:
 
 
 def _without_rate(setting: str) -> str:
-    """Drop the rate, which is the x axis, and always name the batch size."""
-    parts = [part for part in labels.parameters(setting) if not part.startswith("lr=")]
-    if not any(part.startswith("batch_size=") for part in parts):
-        parts.insert(0, "batch_size=1")
-    return ", ".join(parts)
+    return ", ".join(part for part in labels.parameters(setting) if not part.startswith("lr="))

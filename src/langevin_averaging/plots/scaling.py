@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from ..analysis.curves import CASE, VARIANT
 from . import labels, looks, style
 
+PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
+PREDICTION["label"] = "predicted for the limit†"
 _CENSORED = {"never crosses": ("n_max", "^", "above"), "starts above": ("n_min", "v", "below")}
 
 
@@ -24,7 +26,9 @@ def draw(read: labels.Reader) -> Figure:
         for ours, part in case.groupby(case["method"] == "langevin"):
             size = {"linewidth": 2, "markersize": 5.5} if ours else {"linewidth": 0.9}
             looks.lines(axes, part, "d", "n_star", estimator=None, zorder=2 + ours, **look, **size)
-        _intervals(axes, case, look["palette"])
+        intervals(axes, case, look["palette"])
+        if "predicted" in case:  # the first release's tables have none
+            _prediction(axes, case.dropna(subset="predicted"))
         _slopes(axes, case.dropna(subset=["n_star", "theory"]), case["d"].max())
         style.ticks_at(axes, case["d"])
         axes.set(xlabel="dimension d", ylabel="threshold n*")
@@ -41,7 +45,7 @@ def squares(read: labels.Reader) -> pd.DataFrame:
     return rows.assign(square=rows["overlap"].fillna(0) ** 2)
 
 
-def _intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
+def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
     for (name,), curve in labels.groups(case, ["curve"]):
         known = curve[~curve["censored"] & (curve["seeds"] > 1)]
         for end, edge in (("low", "n_min"), ("high", "n_max")):
@@ -57,12 +61,23 @@ def _intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
                 style.key(axes, f"n* is {side} the ladder", **hollow)
 
 
+def _prediction(axes: Any, rows: pd.DataFrame) -> None:
+    """Curves with one limit share a line, which goes as far as the widest of them."""
+    drawn: list[set[tuple[int, float]]] = []
+    curves = [curve.sort_values("d") for _, curve in labels.groups(rows, ["curve"])]
+    for curve in sorted(curves, key=len, reverse=True):
+        points = set(zip(curve["d"], np.log(curve["predicted"] + 1).round(3), strict=True))
+        if not any(points <= others for others in drawn):
+            drawn.append(points)
+            axes.plot(curve["d"], curve["predicted"], **PREDICTION)
+
+
 def _slopes(axes: Any, rows: pd.DataFrame, most_d: float) -> None:
     """Draw each through the middle of the first curve that theory gives it to."""
-    for slope, sharing in rows.groupby("theory"):
+    for place, (slope, sharing) in enumerate(rows.groupby("theory")):
         curve = sharing[sharing["curve"] == sharing["curve"].iloc[0]]
         height = np.exp(np.mean(np.log(curve["n_star"] / curve["d"] ** slope)))
-        d = np.array([curve["d"].min(), most_d * (1.15 + 0.1 * (slope % 1 > 0))])
+        d = np.array([curve["d"].min(), most_d * (1.08 + 0.1 * place)])  # keeps the names apart
         axes.plot(d, height * d**slope, zorder=1, label="the theory's slope", **style.GUIDE)
         end = (d[1], height * d[1] ** slope)
         axes.annotate(f" {slope:g}", end, va="center", color="0.3", annotation_clip=False)

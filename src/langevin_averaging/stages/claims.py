@@ -1,4 +1,4 @@
-"""Judge the paper's claims from the studies' measurements and the measured exponents."""
+"""Judge the paper's claims from the studies' measurements and the measured thresholds."""
 
 from dataclasses import asdict
 from importlib import import_module
@@ -6,20 +6,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..claims import rates
+from ..claims import THEOREM_1, rates, theorem1
 from ..store.storage import load_parameters, load_table
 from .origin import Origin
 
 _FIRST = ["claim", "predicted", "measured", "tolerance", "verdict"]
 
 
-def main(origin: Origin, studies: list[Path], exponents: Path, output: str) -> None:
+def main(
+    origin: Origin, studies: list[Path], thresholds: Path, exponents: Path, output: str
+) -> None:
     files = {load_parameters(path)["study"]: str(path) for path in studies}
     writer = origin.writer(files=files)
     verdicts = {
         study: import_module(f"..claims.{study}", __package__).judge(load_table(file).to_pandas())
         for study, file in files.items()
     }
+    verdicts[THEOREM_1] = theorem1.judge(load_table(thresholds).to_pandas())
     verdicts["rates"] = rates.judge(load_table(exponents).to_pandas())
     rows = [asdict(row) | {"study": study} for study in verdicts for row in verdicts[study]]
     table = pd.DataFrame(rows)

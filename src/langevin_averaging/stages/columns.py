@@ -25,7 +25,7 @@ SCHEMA = pa.schema(
         *((name, pa.string()) for name in ("model", "link", "estimator", "status")),
         *((name, pa.int64()) for name in _INTEGERS),
         *((name, pa.float64()) for name in _FLOATS),
-        *((name, pa.bool_()) for name in ("step_too_large", "final")),
+        *((name, pa.bool_()) for name in ("step_too_large", "not_converged", "final")),
         ("version", pa.string()),
     ]
 )

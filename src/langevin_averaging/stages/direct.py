@@ -10,7 +10,7 @@ from .. import sphere
 from ..checks import near_one
 from ..config import plugins
 from ..dynamics.run import Run
-from ..errors import MethodError, NoDirectionError
+from ..errors import ConvergenceWarning, MethodError, NoDirectionError
 from ..method import Supply
 from ..store.cells import Call, Cell
 from ..store.run_files import to_arrays
@@ -28,15 +28,16 @@ def main(
     writer.about["draws"] = model.checksum(seed)
 
     def compute(n: int) -> Arrays:
-        directions, seconds = [], []
+        directions, seconds, unconverged = [], [], []
         for call in cell.calls:
             method = plugins.method_of(call).bind(Supply(model, problems, n, seed), call.arguments)
             name, started = call.function or call.method, time.perf_counter()
             try:
-                with logged_warnings(f"n = {n} of {output}"):
+                with logged_warnings(f"n = {n} of {output}") as given:
                     result = method()
             except NoDirectionError:
                 result = np.full((call.arguments.get("rank", 1), model.d), np.nan)
+            unconverged.append(ConvergenceWarning in given)
             seconds.append(time.perf_counter() - started)
             if isinstance(result, Run):  # a user's method has a job to itself
                 if len(result.mean) != model.d:
@@ -45,7 +46,11 @@ def main(
                     )
                 return to_arrays(result, seconds[0], end_only=model.is_ladder)
             directions.append(as_direction(result, name, model.d))
-        return {"directions": np.stack(directions), "seconds": np.array(seconds)}
+        return {
+            "directions": np.stack(directions),
+            "seconds": np.array(seconds),
+            "not_converged": np.array(unconverged),
+        }
 
     Progress(writer, output, model.sizes, save_seconds).complete(compute)
 

@@ -57,9 +57,14 @@ def _facts(cell: Cell, path: Path, truths: Any) -> list[list[list[Row]]]:
     if holds_runs(path):
         rungs = zip(cell.model.sizes, load_runs(path), truths, strict=True)
         return [[_checkpoints(cell, n, run, seconds, truth)] for n, (run, seconds), truth in rungs]
+    arrays = load_arrays(path)[0]
+    flags = arrays.get("not_converged", np.full(arrays["seconds"].shape, None)).tolist()
     return [
-        [[{"status": "ok", "seconds": seconds, "samples": n, "final": True}] for seconds in rung]
-        for n, rung in zip(cell.model.sizes, load_arrays(path)[0]["seconds"], strict=True)
+        [
+            [{"status": "ok", "seconds": time, "samples": n, "final": True, "not_converged": flag}]
+            for time, flag in zip(*rung, strict=True)
+        ]
+        for n, *rung in zip(cell.model.sizes, arrays["seconds"], flags, strict=True)
     ]
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..dynamics.run import StepSizeWarning
-from ..errors import CacheError
+from ..errors import CacheError, ConvergenceWarning
 from ..store.storage import load_arrays, save_arrays
 from .origin import Writer
 
@@ -22,14 +22,23 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def logged_warnings(place: str) -> Iterator[None]:
-    """Log each warning as it is given: one about a long run is of no use after it."""
+def logged_warnings(place: str) -> Iterator[set[type]]:
+    """Log each warning as it is given: one about a long run is of no use after it.
+
+    Yields their classes. Not converging is common below a threshold, and has a column instead.
+    """
+    given: set[type] = set()
+
+    def show(message: Any, category: type, *_: Any, **__: Any) -> None:
+        given.add(category)
+        if category is not ConvergenceWarning:
+            logger.warning(f"Warning: {message} ({place})")
+
     with warnings.catch_warnings():
-        warnings.simplefilter("always", StepSizeWarning)
-        warnings.showwarning = lambda message, *_, **__: logger.warning(
-            f"Warning: {message} ({place})"
-        )
-        yield
+        for category in (StepSizeWarning, ConvergenceWarning):
+            warnings.simplefilter("always", category)
+        warnings.showwarning = show
+        yield given
 
 
 class Progress:

@@ -63,7 +63,7 @@ def main(
     table = table.sort_values("chosen", ascending=False, kind="stable")
     table = table.drop_duplicates([*CURVE, "d", "n", "seed", "step", "ladder"]).sort_index()
     table = table.astype({key: "string" for key in _TEXT if key in table})
-    table = table.astype({"step_too_large": "boolean"})
+    table = table.astype({"step_too_large": "boolean", "not_converged": "boolean"})
     table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]
     final = table.pop("final")
     metrics_output, trajectories_output = output

@@ -22,6 +22,10 @@ def main(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
     writer = origin.writer(name=name)
     rows = load_table(metrics).to_pandas().query("ladder")
     thresholds, exponents = fit(rows)
+    examples = thresholds[[*CURVE, "d"]].merge(rows.drop_duplicates([*CURVE, "d"]), how="left")
+    predicted = [_predicted(row.dropna()) for _, row in examples.iterrows()]
+    thresholds.insert(thresholds.columns.get_loc("high") + 1, "predicted", predicted)
+    thresholds["noise"] = examples["noise"]
     first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
     theory = [_theory(row.dropna()) for _, row in first_rows.iterrows()]
     exponents.insert(exponents.columns.get_loc("high") + 1, "theory", theory)
@@ -39,6 +43,14 @@ def _caveat(fit: Any) -> str | None:
     if fit.dimensions < 3:
         return "two points only" if fit.dimensions == 2 else "no fit"
     return "censored at most d" if fit.censored_dimensions > fit.dimensions else None
+
+
+def _predicted(row: Any) -> float:
+    """Return the n* of the limit that a curve tends to, or NaN where there is no prediction."""
+    method = METHODS.get(row["method"])
+    if method is None or row["estimator"] not in ("average", "drift_average", "direct"):
+        return math.nan
+    return method.threshold(Model.from_record(row))
 
 
 def _theory(row: Any) -> float:

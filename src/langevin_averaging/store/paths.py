@@ -24,7 +24,9 @@ TABLE = "results/tables/{experiment}/{table}.parquet"
 STUDY = "results/claims/{study}/effort={effort}/seed={seed}.parquet"
 RECORD = "results/records/{name}.json"
 ALL_METRICS = "results/metrics.parquet"
+ALL_THRESHOLDS = "results/thresholds.parquet"
 ALL_EXPONENTS = "results/exponents.parquet"
+ALL_TABLES = (ALL_METRICS, ALL_THRESHOLDS, ALL_EXPONENTS)
 CLAIMS = "results/claims.parquet"
 SUMMARY = "results/report/summary.rst"
 

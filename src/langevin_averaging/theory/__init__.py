@@ -1,1 +1,5 @@
-"""What the paper proves or assumes, and the cases that can be solved exactly."""
+"""What the paper proves or assumes, the cases that can be solved exactly, and predictions."""
+
+from .prediction import threshold
+
+__all__ = ["threshold"]

@@ -1,0 +1,60 @@
+"""Optimal spectral weights (Mondelli and Montanari 2018; Luo, Alghamdi and Lu 2019)."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import checks, links, sphere
+from ..method import Method, Options, Supply
+from ..models.model import Model
+from ..models.problem import require
+from ..models.single_index import SingleIndex
+from ..theory import parity
+from ..threads import one_thread
+from .label_transform import Transform, transform
+
+_FLOOR = 0.01  # under E[t² | y], which vanishes with the noise
+
+
+@one_thread()
+def optimal_spectral(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
+    """Return the top eigenvector of mean((1 − 1/E[t² | y]) xxᵀ), where t = θ*·x.
+
+    `noise` is the label noise's standard deviation. For odd k the loss picks the sign.
+    """
+    require(problem, SingleIndex, "optimal_spectral")
+    zeta = _second_order(problem.link, checks.non_negative("noise", noise, checks.MOST_NOISE))
+    square = 1 + math.sqrt(2) * np.interp(problem.y, zeta.labels, zeta.values)
+    top = sphere.leading_direction(problem.weighted_moment(1 - 1 / np.maximum(square, _FLOOR), 2))
+    return -top if parity.is_signed(problem.k) and problem.loss(-top) < problem.loss(top) else top
+
+
+def _second_order(link: links.Link, noise: float) -> Transform:
+    zeta = transform(link, noise, order=2)
+    if not zeta.informative:
+        raise ValueError(
+            f"link {link.name} at noise {noise:g} has labels that say nothing of (θ*·x)², which "
+            "optimal_spectral needs: use label_transform"
+        )
+    return zeta
+
+
+class OptimalSpectral(Method):
+    name = "optimal_spectral"
+    function = staticmethod(optimal_spectral)
+    summary = "the top eigenvector under the best weights, for a generative exponent up to 2"
+    problem = SingleIndex
+
+    def needs_law(self, options: Options) -> bool:
+        return True
+
+    def require(self, model: Model) -> None:
+        _second_order(**model.sampler_arguments())
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        return super().bind(supply, {"noise": supply.model.options["noise"]})
+
+    def exponent(self, model: Model) -> float:
+        return 1

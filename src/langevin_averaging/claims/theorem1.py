@@ -1,0 +1,87 @@
+"""Theorem 1 in three links, from the thresholds of the config's ladders.
+
+1. Real runs have the threshold of their limit, on the same data.
+2. The limit has the threshold that `theory.threshold` predicts.
+3. That prediction's slope in d tends to ⌈k/2⌉.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.curves import CASE
+from ..models.model import Model
+from ..theory import bounds, prediction
+from .verdict import BEYOND, Verdict
+
+# These were fixed before any run.
+RUN_OVER_LIMIT = (0.7, 1.4)
+LIMIT_OVER_PREDICTION = (0.8, 1.2)
+SLOPE, FAR = 0.05, (5_000, 10_000)
+_CLOSED, _LAW = "closed form", [*CASE, "noise"]
+
+
+def curves(thresholds: pd.DataFrame) -> pd.DataFrame:
+    """Keep Algorithm 1 at its default ε and T, and its limit: at each d, that with most seeds."""
+    if thresholds.empty:
+        return thresholds
+    rows = thresholds[thresholds["method"].isin(["langevin", "limit"])].dropna(subset="predicted")
+    rows = rows[rows["estimator"].isin(["average", "direct"])]
+    rows = rows[rows["setting"].str.fullmatch(r"default|tolerance=[^,]*")]
+    most = rows.sort_values("seeds").drop_duplicates([*_LAW, "method", "d"], keep="last")
+    return most.sort_values(["model", "link", "k", "d"], ascending=[False, True, True, True])
+
+
+def predicted(row: Any, d: int) -> float:
+    """Return the prediction for a row's model at any d."""
+    return prediction.of_model(model_of(row, d))
+
+
+def model_of(row: Any, d: int) -> Model:
+    return Model.from_record({"n": 1, **row.dropna(), "d": d})
+
+
+def judge(thresholds: pd.DataFrame) -> list[Verdict]:
+    rows = curves(thresholds)
+    cases = [] if rows.empty else rows.groupby(_LAW, dropna=False, sort=False)
+    return [verdict for _, case in cases for verdict in _links(case)]
+
+
+def _links(case: pd.DataFrame) -> Iterator[Verdict]:
+    first = case.iloc[0]
+    name = model_of(first, first["d"]).label()
+    if pd.notna(first["noise"]) and first["noise"] != 1:
+        name += f", noise={first['noise']:g}"
+    runs = case[case["method"] == "langevin"].dropna(subset="over_limit")
+    for _, row in runs.tail(1).iterrows():
+        ratio = row[["over_limit", "over_limit_low", "over_limit_high"]]
+        claim = "Theorem 1, link 1: n* of Algorithm 1 over that of its limit"
+        yield _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, 1, *ratio)
+    for _, row in case[case["method"] == "limit"].tail(2).iterrows():
+        ratio = row[["n_star", "low", "high"]] / row["predicted"]
+        claim = "Theorem 1, link 2: n* of the limit over its prediction"
+        yield _within(claim, f"{name}, d={row['d']}", _CLOSED, LIMIT_OVER_PREDICTION, 1, *ratio)
+    theory, (near, far) = bounds.averaging_exponent(first["k"]), FAR
+    slope = math.log(predicted(first, far) / predicted(first, near), far / near)
+    claim, band = "Theorem 1, link 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
+    yield _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, theory, slope, slope, slope)
+
+
+def _within(
+    claim: str,
+    setting: str,
+    regime: str,
+    band: tuple[float, float],
+    expected: float,
+    measured: float,
+    low: float,
+    high: float,
+) -> Verdict:
+    """It holds if the 95% interval lies inside the band, and fails if it lies outside."""
+    inside, outside = band[0] <= low and high <= band[1], high < band[0] or band[1] < low
+    word: Any = "holds" if inside else "fails" if outside else "inconclusive"
+    tolerance, error = abs(band[int(measured > expected)] - expected), (high - low) / (2 * 1.96)
+    numbers = float(expected), float(measured), float(tolerance), float(error)
+    return Verdict(claim, setting, *numbers, "equal", regime, word)

@@ -1,0 +1,78 @@
+"""The figures that hold measurements against a closed form."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ..claims import sgd_signal, theorem1
+from ..theory import bounds
+from . import labels, looks, scaling, style
+
+_FARTHEST = 2000
+
+
+def three_links(thresholds: pd.DataFrame) -> Figure:
+    rows = theorem1.curves(thresholds)
+    if rows.empty or rows["n_star"].isna().all():
+        return style.panels(["No ladder of Algorithm 1 or its limit has a threshold."], height=1)[0]
+    rows = labels.named(rows.assign(setting="default", n=1))
+    if rows["noise"].nunique() > 1:
+        rows["panel"] += rows["noise"].map(", noise {:g}".format, na_action="ignore").fillna("")
+    powers = rows["k"].map(bounds.averaging_exponent)
+    for column in ("n_star", "low", "high", "n_min", "n_max"):
+        rows[column] /= rows["d"] ** powers
+    figure, panels = style.facets(rows, style.columns_for(1.75, 4), height=1.6)
+    for axes, case in panels:
+        first = case.iloc[0]
+        power, d = (
+            bounds.averaging_exponent(first["k"]),
+            np.geomspace(case["d"].min(), _FARTHEST, 12),
+        )
+        sizes = np.unique(d.round().astype(int)).tolist()
+        heights = [theorem1.predicted(first, size) / size**power for size in sizes]
+        axes.plot(sizes, heights, **scaling.PREDICTION)
+        look = looks.of_curves(rows)
+        looks.lines(axes, case, "d", "n_star", estimator=None, linewidth=0.6, markersize=4, **look)
+        scaling.intervals(axes, case, look["palette"])
+        axes.set(xscale="log", ylim=(0, None), xlabel="dimension d")
+        axes.set_ylabel(f"n* / {labels.power_of_d(power)}")
+    return figure
+
+
+def heavy_tails(rows: pd.DataFrame) -> Figure:
+    figure, panels = style.facets(rows.assign(panel=rows["case"]))
+    colour, marker = looks.of_method("limit")
+    for axes, case in panels:
+        names = [f"{clip:g}".replace("inf", "none") for clip in case["clip"]]
+        ratios = (case[column] / case["predicted"] for column in ("n_star", "error"))
+        axes.errorbar(names, *ratios, color=colour, marker=marker, label="measured, ± 1 s.e.")
+        axes.axhline(1, **scaling.PREDICTION)
+        axes.set(xlabel="weights clipped at, in their rms", ylabel="n* over its prediction")
+        axes.set_ylim(0, None)
+    return figure
+
+
+def sgd_parts(rows: pd.DataFrame) -> Figure:
+    cases = [case for _, case in rows.groupby("case", sort=False)]
+    titles = [f"{case['case'].iloc[0]}\n{what}" for case in cases for what in ("direction", "size")]
+    figure, axes = style.panels(titles, columns=style.columns_for(2.4, 2), height=1.7)
+    for direction, size, case in zip(axes[::2], axes[1::2], cases, strict=True):
+        runs, chain = (case[case["kind"] == kind] for kind in ("run", "chain"))
+        for method, prefix, line in (("sgd", "", "-"), ("sgd_limit", "limit_", "--")):
+            colour, marker = looks.of_method(method)
+            look = {"color": colour, "marker": marker, "ls": line, "markersize": 4.5}
+            look["label"] = labels.method_label(method)
+            looks.lines(direction, runs, "lr", f"{prefix}overlap", **look)
+            looks.lines(size, runs, "lr", f"{prefix}size", **look)
+        look = {"color": looks.of_method("langevin")[0], "ls": ":", "label": "its Langevin part"}
+        looks.lines(size, runs, "lr", "langevin_size", **look)
+        size.plot(chain["lr"], chain["size"], color="black", lw=0.7, label="SGD on fresh data")
+        size.axhline(0, color="0.7", linewidth=0.5, zorder=0)
+        size.set_yscale("symlog", linthresh=0.01)
+        size.set_yticks(ticks := [-0.01, 0, 0.01, 0.1], [f"{tick:g}" for tick in ticks])
+        size.set(ylim=(-0.03, 0.9), ylabel="the average's size along θ*")
+        looks.overlap_axis(direction, runs.assign(d=sgd_signal.D))
+        for panel in (direction, size):
+            panel.set(xscale="log", xlabel="learning rate η")
+    style.key(axes[-1], "† beyond the paper", linestyle="")
+    return figure
