@@ -11,7 +11,7 @@ experiments:
     n: 10 * d^ceil(k/2)
     methods:
       sgd:
-        - {k: 3, lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, seeds: 5}
+        - {k: 3, lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, seeds: 3}
         - {k: 5, lr: [0.0001, 0.001, 0.003, 0.01, 0.1], steps: 1e8}
 
   paper_fig2:
@@ -23,18 +23,27 @@ experiments:
     k: 4
     d: 100
     n: 10 * d^2
-    seeds: 5
+    seeds: 3
     methods:
       sgd: {lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7}
     figure: parity
 
+  algorithm1_d100:
+    caption: >
+      Algorithm 1 itself, the SDE, with 64 chains on the data of Figure 1. ε is beyond the range
+      that the paper proves.
+    <<: &paper_size {model: single_index, k: 3, d: 100, n: 10 * d^2, seeds: 3}
+    methods:
+      langevin: &long_run {eps: 0.2 * d, T: 100}
+    figure: trajectories
+
   algorithm1:
     caption: >
-      Algorithm 1 itself, the SDE, with 64 chains. Every ε here is beyond the range that the paper
+      Algorithm 1 on both models and both parities. Every ε here is beyond the range that the paper
       proves.
     model: [single_index, tensor_pca]
     k: [3, 4]
-    d: [16, 24]
+    d: 24
     n: 30 * d^2
     seeds: 3
     methods:
@@ -46,14 +55,14 @@ experiments:
       the range that the paper proves.
     model: tensor_pca
     k: [3, 4]
-    d: [8, 12, 16, 24, 32, 48]
-    n: {from: 0.03 * d^2, to: 0.5 * d^((k + 2)/2), points: 8}
-    seeds: 8
+    d: [16, 24, 32, 48]
+    n: {from: 0.02 * d^2, to: 1.28 * d^2, points: 7}
+    seeds: 6
     methods:
-      langevin:
-        - {k: 3, tolerance: 0.05, d: &wide [8, 12, 16, 24, 32, 48, 64]}
-        - {k: 4, tolerance: 0.05, d: [8, 12, 16, 24, 32]}
-      limit: [{k: 3, d: *wide}, {k: 4}]
+      langevin:  # its rungs lie around the predicted thresholds, d²/3 and d²/5
+        - {k: 3, tolerance: 0.05, d: [16, 24, 32], n: {from: 0.16 * d^2, to: 0.64 * d^2, points: 3}}
+        - {k: 4, tolerance: 0.05, d: [16, 24], n: {from: 0.08 * d^2, to: 0.32 * d^2, points: 3}}
+      limit:
       unfolding:
       homotopy:
       power_iteration:
@@ -65,29 +74,27 @@ experiments:
       are beyond the range that the paper proves.
     model: single_index
     k: [3, 4]
-    d: [8, 12, 16, 24, 32, 48]
-    n: {from: d/2, to: 40 * d^((k + 1)/2), points: 16}
-    seeds: 8
+    d: [16, 24, 32, 48]
+    n: {from: 2 * d, to: 24 * d^((k + 1)/2), points: 12}
+    seeds: 6
     methods:
       langevin:
-        - {k: 3, tolerance: 0.05, n: {from: 0.25 * d^2, to: 8 * d^2, points: 6}}
-        - {k: 4, tolerance: 0.05, n: {from: 0.5 * d^2, to: 16 * d^2, points: 6}, d: [8, 12, 16, 24, 32]}
+        - {k: 3, tolerance: 0.05, d: [16, 24, 32], n: {from: 0.45 * d^2, to: 2.2 * d^2, points: 3}}
+        - {k: 4, tolerance: 0.05, d: [16, 24], n: {from: 0.5 * d^2, to: 4 * d^2, points: 4}}
       limit:
       online_sgd:
       smoothed_sgd:
       label_transform:
-      warm_start: {k: 3, n: {from: 1.5 * d^1.5, to: 24 * d^1.5, points: 6}}
+      warm_start: {k: 3, d: [16, 24, 48], n: {from: 2.5 * d^1.5, to: 12.5 * d^1.5, points: 4}}
 
   drift_cost:
     caption: >
-      The paper's estimator and the drift average, from one run of Algorithm 1 at the paper's
-      size. ε is beyond the range that the paper proves.
-    model: single_index
-    k: 3
-    d: 100
-    n: 1e5
+      The paper's estimator and the drift average, from the same runs of Algorithm 1, beside the
+      drift averaged over independent uniform points.
+    <<: *paper_size
     methods:
-      langevin: {eps: 0.2 * d, T: 100}
+      langevin: *long_run
+      uniform_points: {steps: 200, estimators: drift_average}
     figure: cost
 
   eps_and_time:
@@ -99,21 +106,19 @@ experiments:
     seeds: 3
     methods:
       langevin:
-        - {eps: [0.025 * d, 0.05 * d, 0.1 * d, 0.2 * d, 0.4 * d, 0.8 * d], T: 1000}
+        - {eps: [0.025 * d, 0.05 * d], T: 600}  # the time that is needed falls as 1/ε²
+        - {eps: [0.1 * d, 0.2 * d, 0.4 * d, 0.8 * d], T: 100}
         - {}
     figure: map
 
   learning_rates:
     caption: >
       Which learning rate? Figure 1's h_3 runs beside a control with the same mean gradient, whose
-      steps do not depend on the size of the label.
-    model: single_index
-    k: 3
-    d: 100
-    n: 10 * d^2
-    seeds: 5
+      steps do not depend on the size of the label, and beside the closed form of SGD's limit.
+    <<: *paper_size
     methods:
-      sgd: {lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, sampling: [fixed, sign_control]}
+      sgd: {lr: &rates [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, sampling: [fixed, sign_control]}
+      sgd_limit: {lr: *rates}
     figure: rates
 
 claims: {}

@@ -1,6 +1,30 @@
 # Wider d and more seeds: the numbers in docs/. `make full` runs it in the folder full/.
 experiments:
-  # The exponent d^⌈k/2⌉, from the closed form, which reaches the largest d.
+  # The longest job comes first.
+  algorithm1_h4_d100:
+    caption: Algorithm 1 with the paper's estimator, on the data of its Figure 2. ε is beyond the proved range.
+    model: single_index
+    k: 4
+    d: 100
+    n: 10 * d^2
+    methods:
+      langevin: {tolerance: 0.15, estimators: [average, drift_average, last]}
+      limit:
+    figure: cost
+
+  algorithm1_h5_d100:
+    caption: The drift average on the h_5 data of Figure 1, in a run far too short for the paper's estimator.
+    model: single_index
+    k: 5
+    d: 100
+    n: 10 * d^3
+    methods:
+      langevin: {eps: 0.05 * d, T: 0.1, chains: 32}
+      limit:
+    figure: cost
+
+  # The exponent d^⌈k/2⌉, from the closed form, which is cheap enough for many seeds and large d.
+  # Rungs lie around the predicted threshold, and for h_2 and h_4 around the measured one.
   scaling_limit:
     caption: The closed form that Algorithm 1 converges to, over wide ranges of d.
     model: single_index
@@ -11,7 +35,7 @@ experiments:
     methods:
       limit:
         - {k: 2}
-        - {k: 3, n: {from: 0.1 * d^2, to: 4 * d^2, points: 8}}
+        - {k: 3, seeds: 48, n: {from: 0.4 * d^2, to: 2 * d^2, points: 5}}
         - {k: 4, d: [32, 48, 64, 96, 128, 192], n: {from: 0.3 * d^2, to: 10 * d^2, points: 8}}
         - {k: 5, d: [8, 16, 32, 64], n: {from: 0.04 * d^3, to: 2.5 * d^3, points: 8}}
         - {k: 5, d: [96, 128], n: {from: 0.06 * d^3, to: 0.96 * d^3, points: 5}}
@@ -21,41 +45,98 @@ experiments:
     model: tensor_pca
     k: [3, 4]
     d: [16, 32, 64, 128]
-    n: {from: 0.04 * d^2, to: 1.5 * d^2, points: 8}
-    seeds: 24
+    n: {from: 0.15 * d^2, to: 0.75 * d^2, points: 5}
+    seeds: 48
     methods:
       limit:
         - {k: 3}
-        - {k: 4, d: [16, 24, 32, 48, 64]}
+        - {k: 4, d: [16, 32, 64, 96], n: {from: 0.09 * d^2, to: 0.45 * d^2, points: 5}}
 
-  # Real runs beside the closed form, on the same data and rungs.
+  # Real runs beside the closed form, on the same data and rungs. The largest d gives the paired ratio.
   scaling_algorithm1:
     caption: Algorithm 1 at its default ε and T, beyond the proved range, beside its limit.
     model: single_index
     k: [2, 3, 4, 5]
     d: 8
     n: d
-    seeds: 12
+    seeds: 8
     methods:
       langevin:
-        - {<<: &k2 {k: 2, d: [12, 16, 32, 64], n: {from: d, to: 16 * d, points: 5}}, tolerance: 0.03}
-        - {<<: &k3 {k: 3, d: [12, 16, 24, 32, 48], n: {from: 0.3 * d^2, to: 4.8 * d^2, points: 5}}, tolerance: 0.05}
-        - {<<: &k4 {k: 4, d: [8, 12, 16, 24, 32], n: {from: 0.75 * d^2, to: 12 * d^2, points: 5}}, tolerance: 0.05}
-        - {<<: &k5 {k: 5, d: [6, 8, 12, 16], n: {from: 0.15 * d^3, to: 2.4 * d^3, points: 5}}, tolerance: 0.1}
-      limit: [*k2, *k3, *k4, *k5]
+        - &k2 {k: 2, d: [16, 32, 64], n: {from: d, to: 16 * d, points: 5}}
+        - &k3 {k: 3, d: [16, 24, 32], n: {from: 0.4 * d^2, to: 2.4 * d^2, points: 4}}
+        - &k3_most {<<: *k3, d: 48, seeds: 24}
+        - &k4 {k: 4, d: [12, 16, 24], n: {from: 0.5 * d^2, to: 8 * d^2, points: 5}}
+        - &k4_most {k: 4, d: 32, seeds: 32, n: {from: 0.8 * d^2, to: 5.4 * d^2, points: 4}}
+        - {<<: &k5 {k: 5, d: [8, 12, 16], n: {from: 0.25 * d^3, to: 2 * d^3, points: 4}}, tolerance: 0.1}
+      limit: [*k2, *k3, *k3_most, *k4, *k4_most, *k5]
 
   scaling_algorithm1_tensor:
     caption: Algorithm 1 at its default ε and T, beyond the proved range, beside its limit.
     model: tensor_pca
     k: [3, 4]
     d: 8
-    n: {from: 0.07 * d^2, to: 1.12 * d^2, points: 5}
+    n: d
+    seeds: 8
+    methods:
+      langevin: &paired
+        - &t3 {k: 3, d: [16, 24, 32], n: {from: 0.15 * d^2, to: 0.75 * d^2, points: 4}}
+        - {<<: *t3, d: 64, seeds: 12}
+        - &t4 {k: 4, d: [16, 24], n: {from: 0.08 * d^2, to: 0.4 * d^2, points: 4}}
+        - {<<: *t4, d: 40, seeds: 12}
+      limit: *paired
+
+  sgd_rate_scaling:
+    caption: >
+      The conjecture of section 5.2, on a link that meets the paper's assumptions: SGD at two
+      scalings of its rate, beside its own limit and that of Algorithm 1.
+    model: single_index
+    link: square_gaussian
+    d: [12, 16, 24, 32, 48, 64, 96]
+    n: {from: 2 * d^2, to: 512 * d^2, points: 9}
     seeds: 12
     methods:
+      sgd:
+        - &slow {lr: 0.5/d^1.5, steps: 1e8, d: [12, 16, 24], seeds: 6, n: {from: 4 * d^2, to: 64 * d^2, points: 4}}
+        - {<<: *slow, lr: 0.3/d, n: {from: 8 * d^2, to: 216 * d^2, points: 4}}
+      sgd_limit: {lr: [0.5/d^1.5, 0.3/d]}
+      limit:
+
+  against_search_tensor:
+    caption: >
+      Averaging, by its limit, against local search on tensors of order 4. The last iterate runs at
+      its own tuned ε.
+    model: tensor_pca
+    k: 4
+    d: [32, 64, 96]
+    n: {from: 0.04 * d^2, to: 0.64 * d^2, points: 5}
+    seeds: 8
+    methods:
+      limit: [{}, &widest {d: 128, seeds: 4, n: {from: 0.1 * d^2, to: 0.8 * d^2, points: 4}}]
+      power_iteration:
+        - {restarts: 1, shift: [0, auto]}
+        - {restarts: 10, shift: auto}
+        - {<<: *widest, restarts: 1, shift: [0, auto]}
+        - {<<: *widest, restarts: 10, shift: auto}
+      online_sgd: {d: [32, 64, 96, 128], n: {from: 0.01 * d^3, to: 0.64 * d^3, points: 7}}
+      langevin: {eps: 2 * d, T: 100/d, chains: 1, estimators: last, seeds: 6, n: {from: 0.06 * d^2, to: 0.3 * d^2, points: 4}}
+
+  against_search:
+    caption: >
+      Averaging, by its limit, against local search and spectral methods on h_4. The last iterate
+      runs at its own tuned ε.
+    model: single_index
+    k: 4
+    d: [32, 64, 96, 128]
+    n: {from: 2 * d, to: 8 * d^2, points: 14}
+    seeds: 12
+    methods:
+      limit:
+      optimal_spectral:
+      label_transform:
+      online_sgd: {n: {from: 0.4 * d^3, to: 10 * d^3, points: 6}}
       langevin:
-        - {<<: &t3 {k: 3, d: [12, 24, 32, 64]}, tolerance: 0.05}
-        - {<<: &t4 {k: 4, d: [12, 16, 24, 40]}, tolerance: 0.05}
-      limit: [*t3, *t4]
+        - &last {eps: 2 * d, T: 100/d, chains: 1, estimators: last, seeds: 6, d: [32, 64], n: {from: 3 * d^2, to: 24 * d^2, points: 4}}
+        - {<<: *last, d: 96, seeds: 4, n: {from: 7 * d^2, to: 28 * d^2, points: 3}}
 
   scaling_online:
     caption: >
@@ -83,13 +164,13 @@ experiments:
       assumes. The Hermite links meet neither assumption.
     model: single_index
     link: square_gaussian
-    d: [8, 12, 16, 24, 32, 48, 64]
-    n: {from: d^2, to: 128 * d^2, points: 8}
-    seeds: 12
+    d: [16, 32, 64, 128]
+    n: {from: 2.5 * d^2, to: 12.5 * d^2, points: 5}
+    seeds: 48
     methods:
       limit:
       label_transform:
-      langevin: {tolerance: 0.1, d: [8, 12, 16], n: {from: 2 * d^2, to: 32 * d^2, points: 5}}
+      langevin: {tolerance: 0.1, seeds: 12, d: [8, 12, 16], n: {from: 2 * d^2, to: 32 * d^2, points: 5}}
 
   scaling_methods_tensor:
     caption: Every method for tensor PCA, on the same data.
@@ -215,3 +296,5 @@ experiments:
     methods:
       sgd: {lr: [0.003, 0.01, 0.1], steps: 1e7, thin: [1, 32], estimators: average}
     figure: grid
+
+claims: {studies: [heavy_tails, sgd_signal]}
