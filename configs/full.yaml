@@ -96,7 +96,7 @@ experiments:
     seeds: 12
     methods:
       sgd:
-        - &slow {lr: 0.5/d^1.5, steps: 1e8, d: [12, 16, 24], seeds: 6, n: {from: 4 * d^2, to: 64 * d^2, points: 4}}
+        - &slow {lr: 0.5/d^1.5, steps: 1e8, d: [12, 16, 24], seeds: 6, n: {from: 1.5 * d^2, to: 9.6 * d^2, points: 3}}
         - {<<: *slow, lr: 0.3/d, n: {from: 8 * d^2, to: 216 * d^2, points: 4}}
       sgd_limit: {lr: [0.5/d^1.5, 0.3/d]}
       limit:

@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
+import langevin_averaging as la
 from langevin_averaging.analysis.curves import CURVE
+from langevin_averaging.claims import LONG_STUDIES
+from langevin_averaging.pipeline.plan import Plan
 from langevin_averaging.plots.labels import chosen
 from langevin_averaging.plots.map import median, time_to_reach
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "docs/data"
-# Each config's working folder, and an experiment that shows that it was that config which ran.
-SOURCES = {
-    "default": (ROOT, "paper_fig1"),
-    "full": (ROOT / "full", "scaling_limit"),
-}
+# Each config, and its working folder.
+SOURCES = {"default": ("config.yaml", ROOT), "full": ("configs/full.yaml", ROOT / "full")}
+_SHOWN = ("average", "drift_average", "direct")
 
 
 def read(name):
@@ -28,50 +29,82 @@ def case_names(rows):
 
 
 def refresh():
-    """Rewrite the files of each config whose results are present."""
-    for config, (folder, landmark) in SOURCES.items():
-        file = folder / "results/metrics.parquet"
-        if not file.exists() or landmark not in set(pd.read_parquet(file)["experiment"]):
-            print(f"no results of the {config} config: its numbers stay as they are")
-            continue
-        for name, table in _tables(folder / "results").items():
-            table.to_csv(DATA / f"{config}_{name}.csv", index=False, float_format="%.4g")
+    """Rewrite the rows of each experiment whose tables are present. The others stay as they are."""
+    for config, (file, folder) in SOURCES.items():
+        plan = Plan.from_files([ROOT / file])
+        found = [
+            name for name in plan.names if all((folder / t).exists() for t in plan.tables(name))
+        ]
+        print(f"{config}: results of {len(found)} of {len(plan.names)} experiments")
+        for name, table in (_tables(la.load(folder), found) if found else {}).items():
+            if (target := DATA / f"{config}_{name}.csv").exists():
+                kept = pd.read_csv(target).query(
+                    "experiment in @plan.names and experiment not in @found"
+                )
+                table = pd.concat([table, kept], ignore_index=True)
+            _write(table.sort_values("experiment", key=_place_in(plan), kind="stable"), target)
+        for study in set(plan.study_files()) & set(LONG_STUDIES):
+            if (rows := folder / plan.study_files()[study]).exists():
+                _write(pd.read_parquet(rows), DATA / f"{config}_{study}.csv")
+    if (verdicts := ROOT / "results/claims.parquet").exists():
+        _write(pd.read_parquet(verdicts), DATA / "default_claims.csv")
     pages = " ".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
     for figure in ROOT.glob("full/figures/*.png"):
         if f"(figures/{figure.name})" in pages:
             shutil.copyfile(figure, ROOT / "docs/figures" / figure.name)
 
 
-def _tables(results):
-    metrics = pd.read_parquet(results / "metrics.parquet")
-    ladders = metrics[metrics["ladder"]]["experiment"].unique()
-    thresholds = pd.concat(
-        pd.read_parquet(results / f"tables/{name}/thresholds.parquet") for name in ladders
+def _place_in(plan):
+    return lambda names: names.map(plan.names.index)
+
+
+def _write(table, file):
+    table.to_csv(file, index=False, float_format="%.4g")
+
+
+def _tables(results, names):
+    metrics, thresholds, exponents, trajectories = (
+        rows[rows["experiment"].isin(names)]
+        for rows in (results.metrics, results.thresholds, results.exponents, results.trajectories)
     )
-    shown = ("average", "drift_average", "direct")
-    tables = {
-        "exponents": chosen(pd.read_parquet(results / "exponents.parquet"), *shown),
-        "thresholds": chosen(thresholds.reset_index(drop=True), *shown),
-        "overlaps": _overlaps(metrics[~metrics["ladder"]]),
+    tables = {"overlaps": _overlaps(metrics[~metrics["ladder"]])}
+    if len(thresholds):
+        tables["exponents"] = chosen(exponents, *_SHOWN)
+        tables["thresholds"] = chosen(thresholds, *_SHOWN).merge(
+            _beside_thresholds(metrics), how="left"
+        )
+    goals = {
+        name: goal for name, goal in (("drift_cost", 0.9), ("eps_and_time", 0.8)) if name in names
     }
-    if len(runs := metrics[metrics["experiment"].str.startswith("scaling_algorithm1")]):
-        runs = chosen(runs.assign(square=runs["overlap"] ** 2), "average", "direct")
-        rungs = runs.groupby(["link", "k", "d", "n", "method"], dropna=False)["square"].mean()
-        tables["rungs"] = rungs.unstack().reset_index()
-    if (results / "claims.parquet").exists():
-        tables["claims"] = pd.read_parquet(results / "claims.parquet")
+    if goals:
         tables["times"] = pd.concat(
-            _times(pd.read_parquet(results / f"tables/{name}/trajectories.parquet"), goal)
-            for name, goal in (("drift_cost", 0.9), ("eps_and_time", 0.8))
+            _times(trajectories[trajectories["experiment"] == name], goal)
+            for name, goal in goals.items()
         )
     return tables
 
 
+def _beside_thresholds(metrics):
+    """Return what the runs of a ladder cost, and where their iterates were."""
+    rows = _with_work(metrics[metrics["ladder"]])
+    return rows.groupby([*CURVE, "d"], dropna=False, as_index=False).agg(
+        evaluations=("evaluations", "median"),
+        rms=("rms", "max"),
+        agreement=("agreement", "median"),
+        not_converged=("not_converged", "sum"),
+    )
+
+
+def _with_work(rows):
+    evaluations = rows["steps"] * rows["chains"].fillna(1)
+    return rows.assign(rms=rows["iterate_rms"] * rows["d"] ** 0.5, evaluations=evaluations)
+
+
 def _overlaps(metrics):
     """Return medians over seeds."""
-    rows = chosen(metrics, "average", "direct")
-    rows = rows.assign(rms=rows["iterate_rms"] * rows["d"] ** 0.5, flagged=rows["status"] != "ok")
-    medians = {name: (name, "median") for name in ("lr", "eps", "overlap", "rms")}
+    rows = _with_work(chosen(metrics, *_SHOWN)).assign(flagged=lambda rows: rows["status"] != "ok")
+    names = ("lr", "eps", "overlap", "rms", "evaluations", "seconds")
+    medians = {name: (name, "median") for name in names}
     groups = rows.groupby([*CURVE, "d", "n"], dropna=False, sort=False)
     return groups.agg(**medians, seeds=("seed", "size"), flagged=("flagged", "sum")).reset_index()
 

@@ -16,6 +16,16 @@ def table(frame):
     return "\n".join(["", "", row(frame.columns), row(["---"] * frame.shape[1]), *body, "", ""])
 
 
+def interval(value, low, high, form="{:.2f}"):
+    """An end that fell off its ladder is a question mark."""
+    value, low, high = ("?" if pd.isna(x) else form.format(x) for x in (value, low, high))
+    return f"{value} [{low}, {high}]"
+
+
+def rounded(count):
+    return "censored" if pd.isna(count) else f"{float(f'{count:.2g}'):,.0f}"
+
+
 def fill(page, texts):
     """Replace what stands between <!--=name--> and <!--/--> by texts[name]."""
     return _PLACE.sub(lambda place: f"<!--={place[1]}-->{texts[place[1]]}<!--/-->", page)

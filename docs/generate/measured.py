@@ -2,20 +2,24 @@
 
 import pandas as pd
 
-from . import exponents
+from langevin_averaging.dynamics.defaults import geometric_step
+
+from . import exponents, predictions
 from .extract import DATA, case_names, read
-from .markdown import table
+from .markdown import rounded, table
 
 
 def texts():
     benchmarks = {
         file.stem: table(pd.read_csv(file, dtype=str)) for file in DATA.glob("benchmark_*.csv")
     }
-    return exponents.texts() | _claims() | _times() | _defaults() | _rates() | benchmarks
+    own = _claims() | _times() | _defaults() | _rates() | _paper_size()
+    return exponents.texts() | predictions.texts() | own | benchmarks
 
 
 def _claims():
     claims = read("default_claims")
+    claims = claims[claims["study"] != "theorem1"]  # the full config has the seeds to judge it
     counts = claims.groupby(["claim", "regime"], sort=False)["verdict"].value_counts()
     counts = counts.unstack(fill_value=0).reindex(columns=["holds", "fails", "inconclusive"])
     counts = counts.loc[claims[["claim", "regime"]].drop_duplicates().apply(tuple, axis=1)]
@@ -43,13 +47,15 @@ def _claims():
 
 def _times():
     times = read("default_times")
-    cost = times[times["experiment"] == "drift_cost"].set_index("estimator")["evaluations"]
+    cost = times[times["experiment"] == "drift_cost"].set_index(["method", "estimator"])[
+        "evaluations"
+    ]
     grid = times.query("experiment == 'eps_and_time' and estimator == 'average' and not flagged")
     share = grid["time"] * grid["eps"] ** 2 / grid["d"] ** (grid["k"] + 1 - grid["k"] % 2)
     return {
-        "average_evaluations": f"{cost['average']:,.0f}",
-        "drift_evaluations": f"{cost['drift_average']:,.0f}",
-        "drift_gain": f"{round(cost['average'] / cost['drift_average'], -2):,.0f}",
+        "average_evaluations": rounded(cost["langevin", "average"]),
+        "drift_evaluations": rounded(cost["langevin", "drift_average"]),
+        "uniform_evaluations": rounded(cost["uniform_points", "drift_average"]),
         **{
             f"time_share_{k}": f"{values.min():.1g} to {values.max():.1g}"
             for k, values in share.groupby(grid["k"])
@@ -57,8 +63,35 @@ def _times():
     }
 
 
+def _paper_size():
+    rows = pd.concat([read("default_overlaps"), read("full_overlaps")])
+    rows = rows[rows["experiment"].str.fullmatch("algorithm1.*_d100")]
+    runs = rows.query("estimator == 'average'").set_index("k")
+    overlaps = rows.pivot(index="k", columns="estimator", values="overlap").map("{:.2f}".format)
+    shown = {
+        "link": "h_" + runs.index.to_series().astype(str),
+        "n": runs["n"].map("{:,}".format),
+        "seeds": runs["seeds"],
+        "drift evaluations": runs["evaluations"].map(rounded),
+        "iterate's rms·√d": runs["rms"].map("{:.2f}".format),
+        "the paper's estimator": overlaps["average"],
+        "drift average †": overlaps["drift_average"],
+        "limit †": overlaps["direct"].replace("nan", ""),
+    }
+    # Theorem 2's signal against the Brownian noise, for a squared angle of 0.05 at ε = 0.2·d.
+    d, h5 = 100, runs.loc[5]
+    signal = 2 * 0.2 * d * 15 / (d * (d + 2) * (d + 4))
+    evaluations = 4 / (d - 1) / (0.05 * signal**2) / geometric_step(d)
+    years = evaluations * h5["seconds"] / h5["evaluations"] / (365 * 86400)
+    return {
+        "paper_size": table(pd.DataFrame(shown)),
+        "h3_overlap": overlaps.loc[3, "average"],
+        "h5_projection": f"{evaluations / 1e8:.0f}·10⁸ evaluations, or {years:.1f} core-years",
+    }
+
+
 def _defaults():
-    overlaps = read("full_overlaps").assign(case=case_names)
+    overlaps = read("full_overlaps").assign(case=case_names).query("estimator != 'drift_average'")
     rows = overlaps[overlaps["experiment"] == "default_settings"]
     runs, limits = (
         rows[rows["method"] == name].set_index(["case", "d"]) for name in ("langevin", "limit")
@@ -80,6 +113,7 @@ def _defaults():
 
 def _rates():
     overlaps = pd.concat([read("default_overlaps"), read("full_overlaps")], ignore_index=True)
+    overlaps = overlaps[overlaps["method"] != "sgd_limit"]
     control = overlaps["setting"].str.contains("sign_control")
     overlaps["column"] = overlaps["method"].replace("sgd", "SGD").mask(control, "sign control")
     overlaps["cell"] = overlaps["overlap"].map("{:.2f}".format)
