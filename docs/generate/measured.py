@@ -55,7 +55,7 @@ def _times():
     return {
         "average_evaluations": rounded(cost["langevin", "average"]),
         "drift_evaluations": rounded(cost["langevin", "drift_average"]),
-        "uniform_evaluations": rounded(cost["uniform_points", "drift_average"]),
+        "uniform_evaluations": f"{cost['uniform_points', 'drift_average']:,.0f}",
         **{
             f"time_share_{k}": f"{values.min():.1g} to {values.max():.1g}"
             for k, values in share.groupby(grid["k"])
@@ -76,7 +76,7 @@ def _paper_size():
         "iterate's rms·√d": runs["rms"].map("{:.2f}".format),
         "the paper's estimator": overlaps["average"],
         "drift average †": overlaps["drift_average"],
-        "limit †": overlaps["direct"].replace("nan", ""),
+        "limit †": overlaps["direct"].replace("nan", "not run"),
     }
     # Theorem 2's signal against the Brownian noise, for a squared angle of 0.05 at ε = 0.2·d.
     d, h5 = 100, runs.loc[5]

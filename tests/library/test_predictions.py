@@ -91,6 +91,7 @@ def test_the_partial_trace_shares_the_limits_threshold_for_a_hermite_link_only()
         ({"d": 8}, "give link"),
         ({"d": 8, "k": 3, "link": "abs"}, "not both"),
         ({"d": 1, "k": 3}, "d must"),
+        ({"d": 8, "k": 3, "noise": 5}, "noise belongs to a link"),
         ({"d": 10**7, "link": "abs"}, "d must be at most"),
         ({"d": 8, "link": "abs", "noise": -1}, "noise"),
     ],

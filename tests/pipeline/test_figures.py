@@ -302,3 +302,15 @@ def test_exponents_are_also_csv_and_latex(built):
     assert set(table["caveat"]) == {"two points only"}
     tex = (built / "results/tables/ladder/exponents.tex").read_text()
     assert rf"warm\_start & 6--12 & {table['exponent'].iloc[-1]:.2f} &" in tex
+
+
+def test_a_scaling_figure_counts_the_iterations_that_did_not_converge(built):
+    read = reader(built, "ladder")
+
+    def notes(count):
+        metrics = read("metrics").assign(not_converged=False)
+        metrics.loc[metrics.index[metrics["method"] == "limit"][:count], "not_converged"] = True
+        figure = draw("scaling", lambda table: metrics if table == "metrics" else read(table))
+        return [text.get_text() for text in figure.findobj(Text) if "converge" in text.get_text()]
+
+    assert not notes(0) and notes(2) == ["iterations that did not converge: 2"]

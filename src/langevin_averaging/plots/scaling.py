@@ -36,6 +36,8 @@ def draw(read: labels.Reader) -> Figure:
     runs = runs.drop_duplicates([*CASE, "method", "setting", "d", "n", "seed"])
     if flags := labels.flags(runs["status"]):
         style.key(figure.axes[0], "runs: " + flags.replace(", ", ",\n"), linestyle="")
+    if "not_converged" in ladders and (count := ladders["not_converged"].sum()):
+        style.key(figure.axes[0], f"iterations that did not converge: {count}", linestyle="")
     return labels.finish(figure, ladders)
 
 

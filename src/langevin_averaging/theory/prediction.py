@@ -33,6 +33,8 @@ def threshold(d: int, k: int | None = None, *, link: Any = None, noise: float = 
         raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
     d = checks.count("d", d, least=2)
     if k is not None:
+        if noise != 1:
+            raise ValueError("noise belongs to a link: a tensor's noise is set by n alone")
         return _of_tensor(d, checks.count("k", k))
     if d > _MOST_D:
         raise ValueError(f"d must be at most {_MOST_D:,} for a link, not {d:,}")
