@@ -301,7 +301,7 @@ def test_exponents_are_also_csv_and_latex(built):
     assert np.allclose(csv["exponent"], table["exponent"]) and list(csv) == list(table)
     assert set(table["caveat"]) == {"two points only"}
     tex = (built / "results/tables/ladder/exponents.tex").read_text()
-    assert rf"warm\_start & 6--12 & {table['exponent'].iloc[-1]:.2f} &" in tex
+    assert rf"warm\_start &  & 6--12 & {table['exponent'].iloc[-1]:.2f} &" in tex
 
 
 def test_a_scaling_figure_counts_the_iterations_that_did_not_converge(built):

@@ -40,7 +40,10 @@ experiments:
     k: 3
     d: [6, 12]
     n: {from: 2, to: 20 * d^2, points: 6}
-    methods: [limit, amp, warm_start]
+    methods:
+      limit:
+      amp: {iterations: 5}  # more are chaotic at small n, and so differ between processors
+      warm_start:
 """
 
 
