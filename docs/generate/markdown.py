@@ -16,9 +16,9 @@ def table(frame):
     return "\n".join(["", "", row(frame.columns), row(["---"] * frame.shape[1]), *body, "", ""])
 
 
-def interval(value, low, high, form="{:.2f}"):
+def interval(value, low, high):
     """An end that fell off its ladder is a question mark."""
-    value, low, high = ("?" if pd.isna(x) else form.format(x) for x in (value, low, high))
+    value, low, high = ("?" if pd.isna(x) else f"{x:.2f}" for x in (value, low, high))
     return f"{value} [{low}, {high}]"
 
 
