@@ -130,9 +130,9 @@ def as_float32(array: np.ndarray) -> np.ndarray:
         raise ValueError("problem holds numbers too large for float32: scale it down") from None
 
 
-def row_blocks(array: np.ndarray, columns: int = 1) -> Iterator[slice]:
+def row_blocks(array: np.ndarray, columns: int = 1, least: int = 1) -> Iterator[slice]:
     """Slice the rows so that temporaries of a block, `columns` wide at least, stay small."""
-    rows = max(1, 2**18 // max(1, columns, math.prod(array.shape[1:])))
+    rows = max(least, 2**18 // max(1, columns, math.prod(array.shape[1:])))
     return (slice(start, start + rows) for start in range(0, len(array), rows))
 
 

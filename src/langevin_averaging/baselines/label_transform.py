@@ -76,10 +76,9 @@ def transform(link: links.Link, noise: float, order: int = 0) -> Transform:
     return Transform(exponent, labels, zeta[exponent], float(strengths[exponent]))
 
 
-class LabelTransform(Method):
-    name = "label_transform"
-    function = staticmethod(label_transform)
-    summary = "the partial trace on transformed labels"
+class KnowsLabelNoise(Method):
+    """A method that is told the law of the labels, which is the link and the noise."""
+
     problem = SingleIndex
 
     def needs_law(self, options: Options) -> bool:
@@ -87,6 +86,12 @@ class LabelTransform(Method):
 
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
         return super().bind(supply, {"noise": supply.model.options["noise"]})
+
+
+class LabelTransform(KnowsLabelNoise):
+    name = "label_transform"
+    function = staticmethod(label_transform)
+    summary = "the partial trace on transformed labels"
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(generative_exponent(model.sampler_arguments()["link"]))

@@ -1,19 +1,16 @@
 """Optimal spectral weights (Mondelli and Montanari 2018; Luo, Alghamdi and Lu 2019)."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from .. import checks, links, sphere
-from ..method import Method, Options, Supply
 from ..models.model import Model
 from ..models.problem import require
 from ..models.single_index import SingleIndex
 from ..theory import parity
 from ..threads import one_thread
-from .label_transform import Transform, transform
+from .label_transform import KnowsLabelNoise, Transform, transform
 
 _FLOOR = 0.01  # under E[t² | y], which vanishes with the noise
 
@@ -41,20 +38,13 @@ def _second_order(link: links.Link, noise: float) -> Transform:
     return zeta
 
 
-class OptimalSpectral(Method):
+class OptimalSpectral(KnowsLabelNoise):
     name = "optimal_spectral"
     function = staticmethod(optimal_spectral)
     summary = "the top eigenvector under the best weights, for a generative exponent up to 2"
-    problem = SingleIndex
-
-    def needs_law(self, options: Options) -> bool:
-        return True
 
     def require(self, model: Model) -> None:
         _second_order(**model.sampler_arguments())
-
-    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
-        return super().bind(supply, {"noise": supply.model.options["noise"]})
 
     def exponent(self, model: Model) -> float:
         return 1

@@ -91,25 +91,28 @@ class SingleIndex:
     @one_thread()
     def uniform_average(self, order: int) -> np.ndarray:
         """Return E b(z) (d,) for order 1, or E[zbᵀ + bzᵀ] (d, d) for order 2, with z uniform."""
-        d, radii = self.d, self.radii
         if not self.link.hermite_coefficients[order::2].any():  # quadrature would give its error
-            return np.zeros((d,) * order)
-        u, weights = sphere.coordinate_quadrature(d)
-        weights = weights * (1 - u**2) * (1 if order == 1 else 2 * u * d / (d - 1))
-
-        def average(radii: np.ndarray) -> np.ndarray:
-            return self.link.derivative(np.multiply.outer(radii, u)) @ weights
-
-        # A sample's weight is a smooth function of its length alone.
-        domain = [radii.min(), radii.max() + 1e-6]
-        values = np.polynomial.Chebyshev.interpolate(average, 48, domain)(radii)
-        if order == 1:
-            return self.weighted_moment(self.y * values, 1)
-        values /= np.where(radii > 0, radii, 1)
-        return sphere.traceless(self.weighted_moment(self.y * values, 2))
+            return np.zeros((self.d,) * order)
+        weights = self.y * limit_weight(self.radii, self.d, self.link, order)
+        moment = self.weighted_moment(weights, order)
+        return moment if order == 1 else sphere.traceless(moment)
 
     def __repr__(self) -> str:
         return f"SingleIndex(d={self.d}, n={self.n}, link={self.link.name})"
+
+
+def limit_weight(radii: np.ndarray, d: int, link: links.Link, order: int) -> np.ndarray:
+    """Averaged over the sphere, a sample's drift leaves y x or y xxᵀ times this function of ‖x‖."""
+    u, weights = sphere.coordinate_quadrature(d)
+    weights = weights * (1 - u**2) * (1 if order == 1 else 2 * u * d / (d - 1))
+
+    def average(radii: np.ndarray) -> np.ndarray:
+        return link.derivative(np.multiply.outer(radii, u)) @ weights
+
+    # It is smooth, so a few lengths stand for all.
+    domain = [radii.min(), radii.max() + 1e-6]
+    values = np.polynomial.Chebyshev.interpolate(average, 48, domain)(radii)
+    return values if order == 1 else values / np.where(radii > 0, radii, 1)
 
 
 def trace_weight(radii: np.ndarray, d: int, k: int, order: int) -> np.ndarray:

@@ -56,7 +56,7 @@ class TensorPCA:
         result = np.empty(points.shape)
         matrix = self.symmetric.reshape(self.d, -1)
         # Each block reads the whole tensor, so it has at least d/4 points.
-        for rows in checks.row_blocks(points, min(matrix.shape[1] // 16, 2**20 // self.d)):
+        for rows in checks.row_blocks(points, matrix.shape[1] // 16, max(self.d // 4, 1)):
             block = points[rows].astype(matrix.dtype)
             partial = block @ matrix
             for _ in range(self.k - 2):

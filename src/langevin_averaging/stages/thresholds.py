@@ -1,6 +1,7 @@
 """Thresholds and exponents of an experiment's ladders, beside the theory's exponents."""
 
 import math
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 from ..analysis.curves import CURVE
 from ..analysis.thresholds import fit
 from ..estimators import ESTIMATORS
-from ..method import METHODS
+from ..method import METHODS, Method
 from ..models.model import Model
 from ..store.storage import load_table
 from ..theory import parity
@@ -50,7 +51,13 @@ def _predicted(row: Any) -> float:
     method = METHODS.get(row["method"])
     if method is None or row["estimator"] not in ("average", "drift_average", "direct"):
         return math.nan
-    return method.threshold(Model.from_record(row))
+    return _threshold(method, Model.from_record(row))
+
+
+@cache
+def _threshold(method: Method, model: Model) -> float:
+    """Spare the quadrature for a run's second estimator, and for each further setting."""
+    return method.threshold(model)
 
 
 def _theory(row: Any) -> float:

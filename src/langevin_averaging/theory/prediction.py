@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import checks, links, sphere
+from .. import checks, links
 from ..links.gaussian import quadrature
 from ..models.model import Model
-from ..models.single_index import trace_weight
+from ..models.single_index import limit_weight, trace_weight
 from ..threads import one_thread
 from . import parity
 
@@ -39,7 +39,8 @@ def threshold(d: int, k: int | None = None, *, link: Any = None, noise: float = 
     if d > _MOST_D:
         raise ValueError(f"d must be at most {_MOST_D:,} for a link, not {d:,}")
     sigma, noise = links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
-    return _of_link(d, sigma, noise, limit_weight(d, sigma))
+    order = parity.moment_order(sigma.information_exponent)
+    return _of_link(d, sigma, noise, lambda r: limit_weight(r, d, sigma, order))
 
 
 def of_model(model: Model, traced: bool = False) -> float:
@@ -51,23 +52,6 @@ def of_model(model: Model, traced: bool = False) -> float:
         order = parity.moment_order(k)
         return _of_link(d, law["link"], law["noise"], lambda r: trace_weight(r, d, k, order))
     return threshold(d, **law)
-
-
-def limit_weight(d: int, link: links.Link) -> Callable[[np.ndarray], np.ndarray]:
-    """Return g, where the limit's statistic is mean(y g(‖x‖) x) or mean(y g(‖x‖) xxᵀ)."""
-    u, weights = sphere.coordinate_quadrature(d)
-    extra = parity.moment_order(link.information_exponent) - 1
-    weights = weights * (1 - u**2) * u**extra
-
-    def weight(radii: np.ndarray) -> np.ndarray:
-        smooth = np.polynomial.Chebyshev.interpolate(
-            lambda r: link.derivative(np.multiply.outer(r, u)) @ weights,
-            48,
-            [radii.min(), radii.max()],
-        )
-        return smooth(radii) / radii**extra
-
-    return weight
 
 
 def from_weights(d: int, k: int, t: Any, rest: Any, mean: Any, square: Any) -> float:
