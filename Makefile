@@ -3,11 +3,13 @@ PYTHON ?= python3
 CORES ?= all
 BIN := $(CURDIR)/.venv/bin
 SNAKEMAKE := PATH="$(BIN):$$PATH" snakemake --logger progress --cores $(CORES)
+# Snakemake's usual rate, over a longer span, which spares its scheduler: see docs/running.md.
+SPAN := --max-jobs-per-timespan
 
 .PHONY: all paper quick full report docs test lint benchmark benchmark-workflow install lock
 
 all: install
-	$(SNAKEMAKE)
+	$(SNAKEMAKE) $(SPAN) 500/5s
 
 paper: install
 	$(SNAKEMAKE) -- paper
@@ -16,7 +18,8 @@ quick: install
 	$(SNAKEMAKE) --configfile configs/quick.yaml
 
 full: install
-	$(SNAKEMAKE) --configfile configs/full.yaml -d full
+	@echo "After its last job, or Ctrl-C, Snakemake takes up to a minute to exit."
+	$(SNAKEMAKE) $(SPAN) 6000/1m --configfile configs/full.yaml -d full
 
 report: all
 	$(SNAKEMAKE) --report report.html

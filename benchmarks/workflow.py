@@ -22,13 +22,14 @@ from langevin_averaging.store import paths
 
 ROOT = Path(__file__).resolve().parents[1]
 _LARGE_JOB_MB = 1000
+_AS_IN_MAKE = ("--max-jobs-per-timespan", "500/5s")
 
 
 def run(folder, cores):
     """Return the wall seconds, the processor seconds, and the part of those spent on imports."""
     before, started = _children_seconds(), time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", folder],
+        [sys.executable, "-m", "snakemake", "--cores", str(cores), "-d", folder, *_AS_IN_MAKE],
         cwd=ROOT,
         env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
         stderr=subprocess.PIPE,

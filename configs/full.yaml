@@ -23,6 +23,21 @@ experiments:
       limit:
     figure: cost
 
+  algorithm1_h3_d100:
+    caption: >
+      The paper's estimator and the drift average on the h_3 data of Figure 1, beside the drift
+      averaged over independent uniform points. ε is beyond the proved range.
+    model: single_index
+    k: 3
+    d: 100
+    n: 10 * d^2
+    seeds: 5
+    methods:
+      langevin: {eps: 0.2 * d, T: 100}
+      uniform_points: {steps: 200, estimators: drift_average}
+      limit:
+    figure: cost
+
   # The exponent d^⌈k/2⌉, from the closed form, which is cheap enough for many seeds and large d.
   # Rungs lie around the predicted threshold, and for h_2 and h_4 around the measured one.
   scaling_limit:
@@ -223,6 +238,20 @@ experiments:
     methods:
       langevin: {estimators: [average, auto]}
 
+  eps_and_time_single_index:
+    caption: Which ε and T? Algorithm 1 on the single-index model, with 64 chains.
+    model: single_index
+    k: [3, 4]
+    d: 16
+    n: 10 * d^2
+    seeds: 3
+    methods:
+      langevin:
+        - {eps: [0.025 * d, 0.05 * d], T: 600}
+        - {eps: [0.1 * d, 0.2 * d, 0.4 * d, 0.8 * d], T: 100}
+        - {}
+    figure: map
+
   eps_and_time_tensor:
     caption: Which ε and T? Algorithm 1 on tensor PCA, with 64 chains.
     model: tensor_pca
@@ -278,12 +307,13 @@ experiments:
   paper_rates_control:
     caption: The sign control at the sizes of the paper's figures, and at our rates for them.
     model: single_index
-    k: [4, 5]
+    k: [3, 4, 5]
     d: 100
     n: 10 * d^ceil(k/2)
     methods:
       sgd:
-        - {k: 4, lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7, sampling: sign_control}
+        - {k: 3, lr: [0.001, 0.003, 0.01, 0.03, 0.1], steps: 1e7, sampling: sign_control, seeds: 3}
+        - {k: 4, lr: [0.001, 0.003, 0.01, 0.1], steps: 1e7, sampling: sign_control, seeds: 3}
         - {k: 5, lr: [0.0001, 0.001, 0.003, 0.01, 0.1], steps: 1e8, sampling: sign_control}
     figure: rates
 

@@ -17,6 +17,8 @@ DATA = ROOT / "docs/data"
 # Each config, and its working folder.
 SOURCES = {"default": ("config.yaml", ROOT), "full": ("configs/full.yaml", ROOT / "full")}
 _SHOWN = ("average", "drift_average", "direct")
+# The overlap whose time the pages quote, for each experiment.
+_GOALS = {"algorithm1_h3_d100": 0.9, "eps_and_time_single_index": 0.8}
 
 
 def read(name):
@@ -73,9 +75,7 @@ def _tables(results, names):
         tables["thresholds"] = chosen(thresholds, *_SHOWN).merge(
             _beside_thresholds(metrics), how="left"
         )
-    goals = {
-        name: goal for name, goal in (("drift_cost", 0.9), ("eps_and_time", 0.8)) if name in names
-    }
+    goals = {name: goal for name, goal in _GOALS.items() if name in names}
     if goals:
         tables["times"] = pd.concat(
             _times(trajectories[trajectories["experiment"] == name], goal)

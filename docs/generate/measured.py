@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from langevin_averaging.dynamics.defaults import geometric_step
+from langevin_averaging.claims import rates
+from langevin_averaging.dynamics.defaults import brownian_noise, geometric_step
 
 from . import exponents, predictions
 from .extract import DATA, case_names, read
@@ -19,7 +20,9 @@ def texts():
 
 def _claims():
     claims = read("default_claims")
-    claims = claims[claims["study"] != "theorem1"]  # the full config has the seeds to judge it
+    # The full config has the seeds to judge these.
+    claims = claims[~claims["study"].isin(["theorem1", "rates"])]
+    corollary = pd.DataFrame(rates.judge(read("full_exponents")))
     counts = claims.groupby(["claim", "regime"], sort=False)["verdict"].value_counts()
     counts = counts.unstack(fill_value=0).reindex(columns=["holds", "fails", "inconclusive"])
     counts = counts.loc[claims[["claim", "regime"]].drop_duplicates().apply(tuple, axis=1)]
@@ -32,6 +35,9 @@ def _claims():
     return {
         "claims_summary": table(
             counts.map(lambda count: f"{count:.0f}" if count > 0 else "").reset_index()
+        ),
+        "corollary1_verdicts": table(
+            corollary[["claim", "predicted", "measured", "verdict"]].round(2)
         ),
         "default_step_bias": f"{measured('Step size').max():.1%}",
         "default_step_noise": f"{noise.min():.0%} to {noise.max():.0%}",
@@ -46,11 +52,11 @@ def _claims():
 
 
 def _times():
-    times = read("default_times")
-    cost = times[times["experiment"] == "drift_cost"].set_index(["method", "estimator"])[
-        "evaluations"
-    ]
-    grid = times.query("experiment == 'eps_and_time' and estimator == 'average' and not flagged")
+    times = read("full_times")
+    cost = times.query("experiment == 'algorithm1_h3_d100'").set_index(["method", "estimator"])
+    cost = cost["evaluations"]
+    grid = times.query("experiment == 'eps_and_time_single_index' and estimator == 'average'")
+    grid = grid[~grid["flagged"]]
     share = grid["time"] * grid["eps"] ** 2 / grid["d"] ** (grid["k"] + 1 - grid["k"] % 2)
     return {
         "average_evaluations": rounded(cost["langevin", "average"]),
@@ -64,8 +70,9 @@ def _times():
 
 
 def _paper_size():
-    rows = pd.concat([read("default_overlaps"), read("full_overlaps")])
-    rows = rows[rows["experiment"].str.fullmatch("algorithm1.*_d100")]
+    rows = read("full_overlaps").query("method != 'uniform_points'")
+    rows = rows[rows["experiment"].str.fullmatch("algorithm1.*_d100")].sort_values("k")
+    pictured = read("default_overlaps").query("experiment == 'algorithm1_d100'")
     runs = rows.query("estimator == 'average'").set_index("k")
     overlaps = rows.pivot(index="k", columns="estimator", values="overlap").map("{:.2f}".format)
     shown = {
@@ -76,16 +83,16 @@ def _paper_size():
         "iterate's rms·√d": runs["rms"].map("{:.2f}".format),
         "the paper's estimator": overlaps["average"],
         "drift average †": overlaps["drift_average"],
-        "limit †": overlaps["direct"].replace("nan", "not run"),
+        "limit †": overlaps["direct"],
     }
     # Theorem 2's signal against the Brownian noise, for a squared angle of 0.05 at ε = 0.2·d.
     d, h5 = 100, runs.loc[5]
     signal = 2 * 0.2 * d * 15 / (d * (d + 2) * (d + 4))
-    evaluations = 4 / (d - 1) / (0.05 * signal**2) / geometric_step(d)
+    evaluations = brownian_noise(d, order=1) / (0.05 * signal**2) / geometric_step(d)
     years = evaluations * h5["seconds"] / h5["evaluations"] / (365 * 86400)
     return {
         "paper_size": table(pd.DataFrame(shown)),
-        "h3_overlap": overlaps.loc[3, "average"],
+        "h3_overlap": f"{pictured.set_index('estimator').loc['average', 'overlap']:.2f}",
         "h5_projection": f"{evaluations / 1e8:.0f}·10⁸ evaluations, or {years:.1f} core-years",
     }
 
@@ -127,7 +134,7 @@ def _rates():
         first = ["SGD", "sign control"]
         return wide[[*first, *wide.columns.drop(first)]].dropna().reset_index()
 
-    figures = ["paper_fig1", "paper_fig2", "learning_rates", "paper_rates_control"]
+    figures = ["paper_fig1", "paper_fig2", "paper_rates_control"]
     paper = side_by_side(overlaps[overlaps["experiment"].isin(figures)], ["link", "lr"])
     few = side_by_side(overlaps[overlaps["experiment"] == "few_samples"], ["link", "d"])
     return {

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from langevin_averaging.claims import sgd_signal, theorem1
+from langevin_averaging.store.cells import Call
 
 from .extract import read
 from .markdown import interval, rounded, table
 
 _LEAST_COSINE = 0.9  # below this the closed form does not describe a run
-_ITERATIONS, _RESTARTS = 100, 10  # power iteration's defaults
 
 
 def texts():
@@ -152,7 +152,9 @@ def _limit_at(thresholds, experiment, d):
 
 def _evaluations(row):
     if row.method == "power_iteration":
-        return f"up to {_ITERATIONS * (1 if 'restarts=1' in row.setting else _RESTARTS):,}"
+        words = [word for word in row.setting.split(", ") if word != "default"]
+        options = Call.from_words(row.method, words).arguments
+        return f"up to {options['iterations'] * options['restarts']:,}"
     if row.method == "online_sgd":
         return "each sample's, once"
     return "none" if pd.isna(row.evaluations) else rounded(row.evaluations)

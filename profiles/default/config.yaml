@@ -16,4 +16,5 @@ scheduler: greedy
 rerun-triggers: [mtime]
 max-checksum-file-size: 0
 # Each choice of a job recomputes the resources of all candidates, which is quadratic in a large grid.
-scheduler-subsample: 64
+# So it sees a random part of them. This is enough to see all of config.yaml's, and keep their order.
+scheduler-subsample: 192

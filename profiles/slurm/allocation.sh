@@ -6,4 +6,4 @@
 #SBATCH --cpus-per-task=16
 #SBATCH --mem=32G
 #SBATCH --time=4:00:00
-exec snakemake --cores "$SLURM_CPUS_PER_TASK" --keep-going "$@"
+exec snakemake --cores "$SLURM_CPUS_PER_TASK" --keep-going --max-jobs-per-timespan 3000/30s "$@"

@@ -94,20 +94,22 @@ def test_no_exponents_give_no_verdicts():
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "expected"),
+    ("low", "high", "seeds", "expected"),
     [
-        (0.85, 1.15, "holds"),
-        (0.6, 1.1, "inconclusive"),
-        (1.5, 2, "fails"),
-        (0.9, math.nan, "inconclusive"),
+        (0.85, 1.15, 6, "holds"),
+        (0.6, 1.1, 6, "inconclusive"),
+        (1.5, 2, 6, "fails"),
+        (0.9, math.nan, 6, "inconclusive"),
+        (0.85, 1.15, 5, "inconclusive"),
+        (1.5, 2, 5, "inconclusive"),
     ],
 )
-def test_a_link_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, expected):
-    row = exponent_row(d=32, seeds=9, noise=math.nan, predicted=340.0, n_star=340.0)
+def test_a_link_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, seeds, expected):
+    row = exponent_row(d=32, seeds=seeds, noise=math.nan, predicted=340.0, n_star=340.0)
     row |= {"over_limit": 1.0, "over_limit_low": low, "over_limit_high": high}
     row |= {"low": 340 * low, "high": 340 * high}
     run = row | {"method": "langevin", "estimator": "average"}
     rows = [run, row | {"method": "limit"}, run | {"setting": "eps=9", "d": 64}]
     verdicts = theorem1.judge(pd.DataFrame(rows))
     assert [verdict.verdict for verdict in verdicts] == [expected, expected, "holds"]
-    assert verdicts[0].setting == "tensor PCA, k = 3, d=32"
+    assert verdicts[0].setting == "tensor PCA, k = 3, d=32" + ", too few seeds" * (seeds < 6)

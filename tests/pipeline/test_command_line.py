@@ -123,6 +123,14 @@ def test_more_seeds_changes_one_value():
     assert seeds == [[0, 1, 2], [0, 1, 2, 3]] and before == after
 
 
+@pytest.mark.parametrize(("seeds", "hinted"), [(2, False), (600, True)])
+def test_plan_suggests_a_longer_span_for_many_jobs(tmp_path, capsys, seeds, hinted):
+    project(tmp_path, CONFIG % "limit")
+    options = ["--configfile", str(tmp_path / "config.yaml"), "-d", str(tmp_path)]
+    assert main(["plan", *options, "--config", f"experiments={{mine: {{seeds: {seeds}}}}}"]) == 0
+    assert ("--max-jobs-per-timespan" in capsys.readouterr().out) == hinted
+
+
 def test_plan_and_snakemake_agree_on_files_and_config(tmp_path, capsys):
     project(tmp_path, CONFIG % "{langevin: {eps: 1, T: 5}}")
     (tmp_path / "more.yaml").write_text("experiments: {mine: {seeds: 2, d: [6, 8]}}")

@@ -7,6 +7,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -20,6 +21,7 @@ from .verdict import BEYOND, Verdict
 RUN_OVER_LIMIT = (0.7, 1.4)
 LIMIT_OVER_PREDICTION = (0.8, 1.2)
 SLOPE, FAR = 0.05, (5_000, 10_000)
+LEAST_SEEDS = 6  # a bootstrap over fewer is too narrow to judge by: see docs/claims.md
 _CLOSED, _LAW = "closed form", [*CASE, "noise"]
 
 
@@ -58,15 +60,23 @@ def _links(case: pd.DataFrame) -> Iterator[Verdict]:
     for _, row in runs.tail(1).iterrows():
         ratio = row[["over_limit", "over_limit_low", "over_limit_high"]]
         claim = "Theorem 1, link 1: n* of Algorithm 1 over that of its limit"
-        yield _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, 1, *ratio)
+        verdict = _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, 1, *ratio)
+        yield _on_seeds(verdict, row["seeds"])
     for _, row in case[case["method"] == "limit"].tail(2).iterrows():
         ratio = row[["n_star", "low", "high"]] / row["predicted"]
         claim = "Theorem 1, link 2: n* of the limit over its prediction"
-        yield _within(claim, f"{name}, d={row['d']}", _CLOSED, LIMIT_OVER_PREDICTION, 1, *ratio)
+        verdict = _within(claim, f"{name}, d={row['d']}", _CLOSED, LIMIT_OVER_PREDICTION, 1, *ratio)
+        yield _on_seeds(verdict, row["seeds"])
     theory, (near, far) = bounds.averaging_exponent(first["k"]), FAR
     slope = math.log(predicted(first, far) / predicted(first, near), far / near)
     claim, band = "Theorem 1, link 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
     yield _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, theory, slope, slope, slope)
+
+
+def _on_seeds(verdict: Verdict, seeds: int) -> Verdict:
+    if seeds >= LEAST_SEEDS:
+        return verdict
+    return replace(verdict, verdict="inconclusive", setting=f"{verdict.setting}, too few seeds")
 
 
 def _within(

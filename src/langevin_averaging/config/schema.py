@@ -111,6 +111,11 @@ class Experiment(Section):
     caption: Annotated[str, BeforeValidator(_caption)] = Field(
         "", description="plain text for the report"
     )
+    store_data: bool = Field(
+        False,
+        description="draw its data sets once and store them, even above `storage.data_mb`. That "
+        "saves time where several long runs read one",
+    )
 
     def has_file(self) -> bool:
         return any(isinstance(entry, model_entries.FileEntry) for entry in self.model)
@@ -123,6 +128,8 @@ class Experiment(Section):
             if kinds[0].name == "function":
                 raise KeyedError(key, "a key for your function goes beside `function`, in `model`")
             raise KeyedError(key, f"{' or '.join(kind.name for kind in kinds)} takes no {key}")
+        if self.store_data and (drawn := [kind.name for kind in kinds if not kind.stores_arrays]):
+            raise KeyedError("store_data", f"a {drawn[0]} model's data cannot be stored")
         files_only = all(kind.name == "file" for kind in kinds)
         entries = [entry for listed in self.methods.values() for entry in listed]
         for key in ("d", "n"):

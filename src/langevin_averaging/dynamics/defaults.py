@@ -25,6 +25,11 @@ def geometric_step(d: int) -> float:
     return min(0.5 / (d - 1), 0.03)
 
 
+def brownian_noise(d: int, order: int) -> float:
+    """Return T times the squared noise that tilts one chain's first or second moment."""
+    return 4 / (d - 1) if order == 1 else 2 * (d - 1) / (d**2 * (d + 2))
+
+
 def evaluations(d: int, k: int, T: float | None, dt: float, chains: int, tolerance: float) -> float:
     """Return a run's drift evaluations. For the default T it is a typical count."""
     if T is not None:
@@ -74,14 +79,15 @@ class Probe:
         d = self.problem.d
         if eps == 0:
             raise ValueError("T has no default at eps = 0, where there is nothing to converge to")
-        if parity.moment_order(self.k) == 1:
-            signal, noise = 2 * eps / (d - 1) * self._mean_drift(), 4 / (d - 1)
+        order = parity.moment_order(self.k)
+        if order == 1:
+            signal = 2 * eps / (d - 1) * self._mean_drift()
         else:
-            signal, noise = eps / d * self._top_eigenvalue(), 2 * (d - 1) / (d**2 * (d + 2))
+            signal = eps / d * self._top_eigenvalue()
         fifty_relaxation_times = 100 / (d - 1)
         # A signal's square may underflow to 0. One of 1e100 needs the least time anyway.
         gain = tolerance * min(signal, 1e100) ** 2 * chains
-        return max(noise / gain if gain else math.inf, fifty_relaxation_times)
+        return max(brownian_noise(d, order) / gain if gain else math.inf, fifty_relaxation_times)
 
     def _mean_drift(self) -> float:
         """Estimate ‖E b‖ less its sampling noise, which is also the floor that bounds T."""

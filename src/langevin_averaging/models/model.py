@@ -31,6 +31,7 @@ class Model(ABC):
         name: in the config and in paths.
         problem: the class of its problems, which decides the methods that apply.
         stores_arrays: whether it has `to_arrays` and `from_arrays`. If not, each job draws.
+        views_arrays: whether its problems are views of those arrays, and take no more memory.
         planted: whether θ* is `sphere.hidden_direction(d, seed)`. A user's model has its own truth.
     """
 
@@ -38,6 +39,7 @@ class Model(ABC):
     problem: ClassVar[type]
     keys: ClassVar[tuple[Key, ...]] = ()
     stores_arrays: ClassVar[bool] = False
+    views_arrays: ClassVar[bool] = False
     always_stored: ClassVar[bool] = False
     planted: ClassVar[bool] = True
     folder_pattern: ClassVar[str] = ""  # what `folders` gives, if not one for each key

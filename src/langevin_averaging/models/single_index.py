@@ -252,6 +252,7 @@ class SingleIndexModel(LinkedModel):
     """The rungs of a ladder are prefixes of one data set."""
 
     name = "single_index"
+    views_arrays = True
     keys = (
         LINK,
         Key("noise", NON_NEGATIVE, "the label noise's standard deviation", default=1),

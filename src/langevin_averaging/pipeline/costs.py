@@ -13,6 +13,7 @@ from ..store.cells import Cell
 MEMORY_MARGIN = 1.1
 # What a job costs to start, by what it imports. A first Numba job also compiles.
 _NUMPY, _TABLES, _NUMBA = Cost(0.3, 150 * MB), Cost(1.0, 400 * MB), Cost(1.0, 550 * MB)
+_WRITE, _READ = 3e-9, 1e-9  # seconds for a byte of an NPZ file, with its checksum
 
 
 def declared_mb(cost: Cost) -> int:
@@ -32,9 +33,11 @@ def truth_job(d: int, seeds: int) -> Cost:
 def data_job(model: Model, stored: bool) -> Cost:
     size = model.stored_bytes() if stored else 0
     reading = model.reading_cost()
-    drawing = 0 if model.planted else _TABLES.memory + model.working_bytes()
-    seconds = _NUMPY.seconds + reading.seconds + size / 4 * NORMAL
-    return Cost(seconds, _NUMPY.memory + max(reading.memory, drawing) + 3 * size, size + 4096)
+    drawing = model.working_bytes() if stored or not model.planted else 0
+    drawing += 0 if model.planted else _TABLES.memory
+    seconds = _NUMPY.seconds + reading.seconds + size * (NORMAL / 4 + _WRITE)
+    copies = 0 if model.views_arrays else 3 * size
+    return Cost(seconds, _NUMPY.memory + max(reading.memory, drawing) + copies, size + 4096)
 
 
 def own_truth_job(model: Model, seeds: int) -> Cost:
@@ -49,8 +52,9 @@ def run_job(cell: Cell, stored: bool) -> Cost:
     start = _NUMBA if compiled or cell.calls[0].function or not model.planted else _NUMPY
     seconds, memory = start.seconds, start.memory
     if any(method.needs_data(options) for method, options in calls):
-        seconds += 0 if stored else model.entries(model.high) * NORMAL
-        memory += model.working_bytes() + (model.stored_bytes() if stored else 0)
+        seconds += model.stored_bytes() * _READ if stored else model.entries(model.high) * NORMAL
+        copy = model.stored_bytes() if stored and not model.views_arrays else 0
+        memory += model.working_bytes() + copy
     work = [method.cost(model, n, options) for method, options in calls for n in model.sizes]
     seconds += sum(cost.seconds for cost in work)
     memory += max(cost.memory for cost in work) + 80 * d**2

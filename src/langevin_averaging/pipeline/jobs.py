@@ -168,7 +168,7 @@ class Jobs:
         return replace(job, arguments={"truth": truth.format(**wildcards)})
 
     def tables(self, experiment: str) -> Job:
-        grid = self._experiment(experiment).canonical("figure", "caption")
+        grid = self._experiment(experiment).canonical("figure", "caption", "store_data")
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
         curves, outputs = self.plan.labels(experiment), self.plan.tables(experiment)[:2]
         parameters = {"name": experiment, "experiment": grid, "curves": digest(curves)}

@@ -48,7 +48,13 @@ class Plan:
 
     def is_stored(self, model: Model) -> bool:
         small = model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
-        return small or model.always_stored
+        return small or model.always_stored or model in self._asked_to_store
+
+    @cached_property
+    def _asked_to_store(self) -> set[Model]:
+        # Not from `cells`: a cluster's node would then expand every experiment.
+        asking = [each for each in self.config.experiments.values() if each.store_data]
+        return {curve.cell.model for each in asking for curve in grid.expand(each)}
 
     @cached_property
     def curves(self) -> dict[str, list[grid.Curve]]:

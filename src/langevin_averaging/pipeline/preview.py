@@ -9,6 +9,8 @@ from . import cluster, machine
 from .jobs import Jobs
 from .plan import Plan
 
+_MANY_JOBS = 1000  # Snakemake's scheduler wakes once in each span for every job that has ended
+
 
 def preview(plan: Plan) -> str:
     """Return a table with a row for each experiment, for the results in the working folder."""
@@ -39,6 +41,8 @@ def preview(plan: Plan) -> str:
     lines += dict.fromkeys(remark for model in models for remark in model.remarks())
     if kept := len(judge.kept - pending.keys()):
         lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")
+    if len(pending) > _MANY_JOBS:
+        lines.append("For this many jobs, give snakemake --max-jobs-per-timespan 6000/1m.")
     return "\n".join([*lines, *_reasons(pending), *_route(pending, plan)])
 
 

@@ -30,7 +30,7 @@ def three_links(thresholds: pd.DataFrame) -> Figure:
         )
         sizes = np.unique(d.round().astype(int)).tolist()
         heights = [theorem1.predicted(first, size) / size**power for size in sizes]
-        axes.plot(sizes, heights, **scaling.PREDICTION)
+        axes.plot(sizes, heights, **scaling.prediction_look(case))
         look = looks.of_curves(rows)
         looks.lines(axes, case, "d", "n_star", estimator=None, linewidth=0.6, markersize=4, **look)
         scaling.intervals(axes, case, look["palette"])

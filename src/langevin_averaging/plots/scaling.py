@@ -11,6 +11,7 @@ from . import labels, looks, style
 
 PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
 PREDICTION["label"] = "predicted for the limit†"
+_FLOOR = {"label": "predicted, but only a floor†", "dashes": (1, 0.6)}
 _CENSORED = {"never crosses": ("n_max", "^", "above"), "starts above": ("n_min", "v", "below")}
 
 
@@ -29,7 +30,7 @@ def draw(read: labels.Reader) -> Figure:
         intervals(axes, case, look["palette"])
         if "predicted" in case:  # the first release's tables have none
             _prediction(axes, case.dropna(subset="predicted"))
-        _slopes(axes, case.dropna(subset=["n_star", "theory"]), case["d"].max())
+        _slopes(axes, case.dropna(subset=["n_star", "theory"]), case["d"].min(), case["d"].max())
         style.ticks_at(axes, case["d"])
         axes.set(xlabel="dimension d", ylabel="threshold n*")
     runs = ladders[ladders["iterate_rms"].notna() | (ladders["status"] != "ok")]
@@ -63,6 +64,12 @@ def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
                 style.key(axes, f"n* is {side} the ladder", **hollow)
 
 
+def prediction_look(case: pd.DataFrame) -> dict[str, Any]:
+    """Draw it apart for an even Hermite link, whose heavy samples it leaves out."""
+    floor = (case["link"].eq("hermite").fillna(False) & (case["k"] % 2 == 0)).any()
+    return PREDICTION | (_FLOOR if floor else {})
+
+
 def _prediction(axes: Any, rows: pd.DataFrame) -> None:
     """Curves with one limit share a line, which goes as far as the widest of them."""
     drawn: list[set[tuple[int, float]]] = []
@@ -71,15 +78,16 @@ def _prediction(axes: Any, rows: pd.DataFrame) -> None:
         points = set(zip(curve["d"], np.log(curve["predicted"] + 1).round(3), strict=True))
         if not any(points <= others for others in drawn):
             drawn.append(points)
-            axes.plot(curve["d"], curve["predicted"], **PREDICTION)
+            axes.plot(curve["d"], curve["predicted"], **prediction_look(curve))
 
 
-def _slopes(axes: Any, rows: pd.DataFrame, most_d: float) -> None:
+def _slopes(axes: Any, rows: pd.DataFrame, least_d: float, most_d: float) -> None:
     """Draw each through the middle of the first curve that theory gives it to."""
     for place, (slope, sharing) in enumerate(rows.groupby("theory")):
         curve = sharing[sharing["curve"] == sharing["curve"].iloc[0]]
         height = np.exp(np.mean(np.log(curve["n_star"] / curve["d"] ** slope)))
-        d = np.array([curve["d"].min(), most_d * (1.08 + 0.1 * place)])  # keeps the names apart
+        beyond = max(most_d / least_d, 1.5) ** (0.06 + 0.14 * place)  # keeps the names apart
+        d = np.array([curve["d"].min(), most_d * beyond])
         axes.plot(d, height * d**slope, zorder=1, label="the theory's slope", **style.GUIDE)
         end = (d[1], height * d[1] ** slope)
         axes.annotate(f" {slope:g}", end, va="center", color="0.3", annotation_clip=False)

@@ -125,6 +125,7 @@ def _peak_mb() -> float:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # at the usual 700, a short job spends a tenth of its time collecting
     status = main(sys.argv[1:])
     gc.freeze()  # collecting Numba's or pandas' objects at exit takes longer than many jobs
     sys.exit(status)

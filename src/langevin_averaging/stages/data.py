@@ -1,4 +1,4 @@
-"""A data set: its arrays if they are small, or else a recipe from which each job draws them."""
+"""A data set: its arrays, or a recipe from which each job draws them."""
 
 from functools import cache, lru_cache
 from pathlib import Path
