@@ -14,7 +14,7 @@ _LEAST_COSINE = 0.9  # below this the closed form does not describe a run
 def texts():
     thresholds = read("full_thresholds")
     return (
-        _links(thresholds)
+        _parts(thresholds)
         | _heavy_tails()
         | _sgd_signal()
         | _rate_scaling(thresholds)
@@ -23,12 +23,12 @@ def texts():
     )
 
 
-def _links(thresholds):
+def _parts(thresholds):
     verdicts = pd.DataFrame(theorem1.judge(thresholds))
     cells = verdicts["verdict"] + verdicts["measured"].map(" ({:.2f})".format)
     keys = [
         verdicts["setting"].str.rsplit(", d=", n=1).str[0].rename("case"),
-        verdicts["claim"].str.extract(r"(link \d)")[0],
+        verdicts["claim"].str.extract(r"(part \d)")[0],
     ]
     wide = cells.groupby(keys, sort=False).agg(", ".join).unstack(sort=False).sort_index(axis=1)
     return {"theorem1_verdicts": table(wide.reset_index())}

@@ -104,7 +104,7 @@ def test_no_exponents_give_no_verdicts():
         (1.5, 2, 5, "inconclusive"),
     ],
 )
-def test_a_link_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, seeds, expected):
+def test_a_part_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, seeds, expected):
     row = exponent_row(d=32, seeds=seeds, noise=math.nan, predicted=340.0, n_star=340.0)
     row |= {"over_limit": 1.0, "over_limit_low": low, "over_limit_high": high}
     row |= {"low": 340 * low, "high": 340 * high}

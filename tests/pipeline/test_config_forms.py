@@ -168,6 +168,8 @@ def test_near_numbers_are_two_cache_entries_and_formulas_are_rounded(plan):
         ("mine", "a b; touch x", ["touch", "letters"]),
         ("sgd: {", "own: {function: 'absent:f', ", ["methods.own.function", "cannot import"]),
         ("sgd: {", "own: {function: 'json:loads', s: 1, ", ["methods.own.function", "called"]),
+        ("experiments:", "claims: {studies: theorem1}\nexperiments:", ["claims.studies", "ladder"]),
+        ("seeds: 2", "store_data: ture", ["mine.store_data", "boolean"]),
         ("k: [3]", "k: [3", ["config.yaml", "line"]),
     ],
 )

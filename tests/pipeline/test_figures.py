@@ -209,7 +209,7 @@ def test_the_prediction_is_drawn_in_both_of_its_figures(built):
 def test_a_prediction_that_is_only_a_floor_says_so(built, link, k, floor):
     read = reader(built, "ladder")
     figure = draw("scaling", lambda table: read(table).assign(link=link, k=k))
-    assert any("floor" in text.get_text() for text in figure.legends[0].get_texts()) == floor
+    assert any("too low" in text.get_text() for text in figure.legends[0].get_texts()) == floor
 
 
 def test_where_picks_the_runs(built):

@@ -178,6 +178,15 @@ def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):
     pd.testing.assert_frame_equal(numbers(tmp_path), numbers(built), check_exact=True)
 
 
+def test_theorem_1_can_be_judged_alone(copy):
+    project(copy, SMALL + "claims: {studies: theorem1}\n")
+    assert "(claims)" not in preview(copy)
+    snakemake(copy, "--", "results/claims.parquet")
+    verdicts = pd.read_parquet(copy / "results/claims.parquet")
+    assert set(verdicts["study"]) == {"theorem1", "rates"}
+    assert not (copy / "results/claims").exists()
+
+
 def test_a_path_outside_the_grid_can_be_asked_for(copy):
     folder = "single_index/link=hermite/noise=1/k=2/d=5/n=70/langevin/chains=4/dt=auto/eps=0.5/T=3"
     snakemake(copy, "--", f"results/metrics/{folder}/seed=7.parquet")

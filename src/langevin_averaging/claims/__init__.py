@@ -51,7 +51,7 @@ LONG_STUDIES = {"heavy_tails": (120, 1500), "sgd_signal": (700, 5500)}
 THEOREM_1 = "theorem1"  # no study: its rows are the thresholds of the config's ladders
 CAPTIONS = STUDIES | {
     THEOREM_1: (
-        "Theorem 1 in three links: Algorithm 1 has the threshold of its limit, the limit follows "
+        "Theorem 1 in three parts: Algorithm 1 has the threshold of its limit, the limit follows "
         "a prediction with no fitted constant, and that prediction levels off at the paper's rate."
     )
 }

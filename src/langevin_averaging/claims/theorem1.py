@@ -1,4 +1,4 @@
-"""Theorem 1 in three links, from the thresholds of the config's ladders.
+"""Theorem 1 in three parts, from the thresholds of the config's ladders.
 
 1. Real runs have the threshold of their limit, on the same data.
 2. The limit has the threshold that `theory.threshold` predicts.
@@ -48,10 +48,10 @@ def model_of(row: Any, d: int) -> Model:
 def judge(thresholds: pd.DataFrame) -> list[Verdict]:
     rows = curves(thresholds)
     cases = [] if rows.empty else rows.groupby(_LAW, dropna=False, sort=False)
-    return [verdict for _, case in cases for verdict in _links(case)]
+    return [verdict for _, case in cases for verdict in _parts(case)]
 
 
-def _links(case: pd.DataFrame) -> Iterator[Verdict]:
+def _parts(case: pd.DataFrame) -> Iterator[Verdict]:
     first = case.iloc[0]
     name = model_of(first, first["d"]).label()
     if pd.notna(first["noise"]) and first["noise"] != 1:
@@ -59,17 +59,17 @@ def _links(case: pd.DataFrame) -> Iterator[Verdict]:
     runs = case[case["method"] == "langevin"].dropna(subset="over_limit")
     for _, row in runs.tail(1).iterrows():
         ratio = row[["over_limit", "over_limit_low", "over_limit_high"]]
-        claim = "Theorem 1, link 1: n* of Algorithm 1 over that of its limit"
+        claim = "Theorem 1, part 1: n* of Algorithm 1 over that of its limit"
         verdict = _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, 1, *ratio)
         yield _on_seeds(verdict, row["seeds"])
     for _, row in case[case["method"] == "limit"].tail(2).iterrows():
         ratio = row[["n_star", "low", "high"]] / row["predicted"]
-        claim = "Theorem 1, link 2: n* of the limit over its prediction"
+        claim = "Theorem 1, part 2: n* of the limit over its prediction"
         verdict = _within(claim, f"{name}, d={row['d']}", _CLOSED, LIMIT_OVER_PREDICTION, 1, *ratio)
         yield _on_seeds(verdict, row["seeds"])
     theory, (near, far) = bounds.averaging_exponent(first["k"]), FAR
     slope = math.log(predicted(first, far) / predicted(first, near), far / near)
-    claim, band = "Theorem 1, link 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
+    claim, band = "Theorem 1, part 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
     yield _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, theory, slope, slope, slope)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationError, create_model, model_validator
 
 from ..checks import suggestion
-from ..claims import LONG_STUDIES, STUDIES
+from ..claims import LONG_STUDIES, STUDIES, THEOREM_1
 from ..errors import ConfigError, KeyedError
 from ..keys import Values, as_list, match, plain
 from ..method import METHODS
@@ -129,7 +129,9 @@ class Experiment(Section):
                 raise KeyedError(key, "a key for your function goes beside `function`, in `model`")
             raise KeyedError(key, f"{' or '.join(kind.name for kind in kinds)} takes no {key}")
         if self.store_data and (drawn := [kind.name for kind in kinds if not kind.stores_arrays]):
-            raise KeyedError("store_data", f"a {drawn[0]} model's data cannot be stored")
+            raise KeyedError(
+                "store_data", f"a {drawn[0]} model's data cannot be stored; leave it out"
+            )
         files_only = all(kind.name == "file" for kind in kinds)
         entries = [entry for listed in self.methods.values() for entry in listed]
         for key in ("d", "n"):
@@ -164,9 +166,10 @@ WithModelKeys = create_model("Experiment", __base__=Experiment, **_MODEL_KEYS)
 class Claims(Section):
     """Tests of the paper's claims. `claims: {}` runs all the short ones."""
 
-    studies: Annotated[list[str], Checked(Values("word", tuple(STUDIES)))] = Field(
+    studies: Annotated[list[str], Checked(Values("word", (THEOREM_1, *STUDIES)))] = Field(
         [name for name in STUDIES if name not in LONG_STUDIES],
-        description=f"the studies to run. Long, and only if named: {', '.join(LONG_STUDIES)}",
+        description=f"the studies to run. Long, and only if named: {', '.join(LONG_STUDIES)}. "
+        f"{THEOREM_1} runs nothing, and is always judged",
     )
     seed: Annotated[int, number("whole", least=0, most=10**12)] = Field(
         0, description="the seed of them all"

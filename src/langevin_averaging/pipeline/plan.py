@@ -106,7 +106,8 @@ class Plan:
         if claims is None:
             return {}
         settings = {"effort": spell(float(claims.effort)), "seed": claims.seed}
-        return {study: paths.STUDY.format(study=study, **settings) for study in claims.studies}
+        measured = [study for study in claims.studies if study != THEOREM_1]
+        return {study: paths.STUDY.format(study=study, **settings) for study in measured}
 
     def claim_sources(self) -> dict[str, str]:
         """Return the table behind each claim's figure. Theorem 1's is made of the ladders."""
@@ -173,6 +174,8 @@ class Plan:
             )
 
     def _check_experiments(self) -> None:
+        if self.config.claims and not self.claim_sources():
+            raise ConfigError(f"claims.studies: {THEOREM_1} needs an experiment with a ladder of n")
         for name in self.cells:
             with _reporting(name):
                 self.figure_kind(name)
@@ -195,10 +198,10 @@ class Plan:
                     f"limits.disk_gb is {limits.disk_gb:g}"
                 )
         claims = self.config.claims
-        studies = (
-            [costs.study_job(name, claims.effort) for name in claims.studies] if claims else []
-        )
-        if claims and (hours := max(cost.seconds for cost in studies) / 3600) > limits.hours:
+        if claims is None:
+            return
+        seconds = [costs.study_job(name, claims.effort).seconds for name in self.study_files()]
+        if (hours := max(seconds, default=0) / 3600) > limits.hours:
             raise ConfigError(
                 f"claims.effort: at {claims.effort:g} a study needs about {hours:.3g} hours, and "
                 f"limits.hours is {limits.hours:g}"

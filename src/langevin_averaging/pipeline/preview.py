@@ -16,7 +16,7 @@ def preview(plan: Plan) -> str:
     """Return a table with a row for each experiment, for the results in the working folder."""
     judge = Jobs(plan).freshness
     targets: dict[str, Any] = {name: plan.figures(name) for name in plan.cells}
-    if plan.config.claims:
+    if plan.study_files():
         targets["(claims)"] = plan.study_files().values()
     # Experiments share jobs, so the total is not the sum of the rows.
     targets["total"] = plan.targets()

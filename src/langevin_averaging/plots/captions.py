@@ -20,7 +20,7 @@ KINDS = {
     "scaling": (
         "The threshold n*, where the mean of overlap² over seeds reaches ½, against d, with 95% "
         "intervals. Dashed lines have the theory's slopes, and a broad one is the prediction, "
-        "dotted where it is only a floor."
+        "dotted where extreme samples make it too low."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
     "collapse": f"Overlap² against n over the theory's power of d. {_MEANS}",

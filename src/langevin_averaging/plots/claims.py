@@ -209,7 +209,7 @@ def _step_size(rows: pd.DataFrame) -> Figure:
 
 
 _FIGURES: dict[str, Callable[[pd.DataFrame], Figure]] = {
-    "theorem1": predictions.three_links,
+    "theorem1": predictions.three_parts,
     "heavy_tails": predictions.heavy_tails,
     "sgd_signal": predictions.sgd_parts,
     "theorem2": _theorem,

@@ -11,7 +11,7 @@ from . import labels, looks, scaling, style
 _FARTHEST = 2000
 
 
-def three_links(thresholds: pd.DataFrame) -> Figure:
+def three_parts(thresholds: pd.DataFrame) -> Figure:
     rows = theorem1.curves(thresholds)
     if rows.empty or rows["n_star"].isna().all():
         return style.panels(["No ladder of Algorithm 1 or its limit has a threshold."], height=1)[0]
@@ -36,6 +36,7 @@ def three_links(thresholds: pd.DataFrame) -> Figure:
         scaling.intervals(axes, case, look["palette"])
         axes.set(xscale="log", ylim=(0, None), xlabel="dimension d")
         axes.set_ylabel(f"n* / {labels.power_of_d(power)}")
+    style.key(figure.axes[-1], "† beyond the paper", linestyle="")
     return figure
 
 

@@ -11,7 +11,8 @@ from . import labels, looks, style
 
 PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
 PREDICTION["label"] = "predicted for the limit†"
-_FLOOR = {"label": "predicted, but only a floor†", "dashes": (1, 0.6)}
+_FLOOR = {"label": "predicted for the limit†, too low", "dashes": (1, 0.6)}
+_SLOPE_NAME = {"va": "center", "color": "0.3", "bbox": {"fc": "white", "lw": 0, "pad": 0}}
 _CENSORED = {"never crosses": ("n_max", "^", "above"), "starts above": ("n_min", "v", "below")}
 
 
@@ -90,4 +91,4 @@ def _slopes(axes: Any, rows: pd.DataFrame, least_d: float, most_d: float) -> Non
         d = np.array([curve["d"].min(), most_d * beyond])
         axes.plot(d, height * d**slope, zorder=1, label="the theory's slope", **style.GUIDE)
         end = (d[1], height * d[1] ** slope)
-        axes.annotate(f" {slope:g}", end, va="center", color="0.3", annotation_clip=False)
+        axes.annotate(f" {slope:g}", end, annotation_clip=False, **_SLOPE_NAME)

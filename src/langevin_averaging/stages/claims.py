@@ -1,12 +1,13 @@
 """Judge the paper's claims from the studies' measurements and the measured thresholds."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
 from ..claims import THEOREM_1, rates, theorem1
+from ..claims.verdict import Verdict
 from ..store.storage import load_parameters, load_table
 from .origin import Origin
 
@@ -25,5 +26,5 @@ def main(
     verdicts[THEOREM_1] = theorem1.judge(load_table(thresholds).to_pandas())
     verdicts["rates"] = rates.judge(load_table(exponents).to_pandas())
     rows = [asdict(row) | {"study": study} for study in verdicts for row in verdicts[study]]
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(rows, columns=[*(field.name for field in fields(Verdict)), "study"])
     writer.table(output, table[[*_FIRST, *table.columns.drop(_FIRST)]])
