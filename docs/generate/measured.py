@@ -120,7 +120,6 @@ def _defaults():
 
 def _rates():
     overlaps = pd.concat([read("default_overlaps"), read("full_overlaps")], ignore_index=True)
-    overlaps = overlaps[overlaps["method"] != "sgd_limit"]
     control = overlaps["setting"].str.contains("sign_control")
     overlaps["column"] = overlaps["method"].replace("sgd", "SGD").mask(control, "sign control")
     overlaps["cell"] = overlaps["overlap"].map("{:.2f}".format)
@@ -128,9 +127,7 @@ def _rates():
     overlaps["link"] = "h_" + overlaps["k"].astype(str)
 
     def side_by_side(rows, index):
-        wide = rows.drop_duplicates([*index, "column"]).pivot(
-            index=index, columns="column", values="cell"
-        )
+        wide = rows.pivot(index=index, columns="column", values="cell")
         first = ["SGD", "sign control"]
         return wide[[*first, *wide.columns.drop(first)]].dropna().reset_index()
 
