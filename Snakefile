@@ -11,7 +11,7 @@ min_version("9.27")
 
 from langevin_averaging.pipeline.session import STAGE, Session
 
-session = Session(workflow)
+session = Session(workflow, rules=2)
 plan, job = session.plan, session.job
 SAVE_SECONDS = plan.config.storage.save_seconds
 FOLDERS = plan.folders  # where users' own modules lie
@@ -62,3 +62,6 @@ include: "workflow/rules/report.smk"
 if session.submits:
 
     include: "workflow/rules/cluster.smk"
+
+
+include: "my_rules.smk"

@@ -1,7 +1,10 @@
 """The tables that hold measurements against closed forms, and those of the rivals."""
 
+import json
+
 import pandas as pd
 
+from langevin_averaging.analysis.curves import with_keys
 from langevin_averaging.claims import sgd_signal, theorem1
 from langevin_averaging.store.cells import Call
 
@@ -118,7 +121,7 @@ def _rate_scaling(thresholds):
 
 def _rivals(thresholds, experiment):
     wide, largest = _by_dimension(thresholds, experiment)
-    rows = largest.reset_index()
+    rows = with_keys(largest.reset_index())
     wide["drift evaluations"] = pd.Series(map(_evaluations, rows.itertuples()), largest.index)
     # The limit evaluates no drift, so the count is that of the real runs that it stands for.
     real = thresholds.query(
@@ -152,7 +155,7 @@ def _limit_at(thresholds, experiment, d):
 
 def _evaluations(row):
     if row.method == "power_iteration":
-        words = [word for word in row.setting.split(", ") if word != "default"]
+        words = map("=".join, json.loads(row.method_keys).items())
         options = Call.from_words(row.method, words).arguments
         return f"up to {options['iterations'] * options['restarts']:,}"
     if row.method == "online_sgd":

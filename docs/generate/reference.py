@@ -7,7 +7,7 @@ from langevin_averaging.config.section import Checked
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.formula import FUNCTIONS
 from langevin_averaging.method import METHODS, Dynamics
-from langevin_averaging.plots.captions import KINDS
+from langevin_averaging.plots.kinds import KINDS
 
 from .markdown import table
 
@@ -16,7 +16,7 @@ def texts():
     methods = []
     for method in sorted(METHODS.values(), key=lambda m: (not isinstance(m, Dynamics), m.name)):
         name = method.name
-        keys = _keys(options.options_of(name), options.Options)
+        keys = _keys(options.entry_of(name), options.MethodEntry)
         models = " and ".join(f"`{model}`" for model in method.models())
         heading = (
             f"\n\n### `{name}`\n\n{method.summary[0].upper()}{method.summary[1:]}. For {models}."
@@ -33,9 +33,9 @@ def texts():
         "config_experiment": table(_keys(schema.WithModelKeys)),
         "config_file": table(_keys(model_entries.FileEntry)),
         "config_ladder": table(_keys(options.Ladder)),
-        "config_overrides": table(_keys(options.Options)),
+        "config_overrides": table(_keys(options.MethodEntry)),
         "config_methods": "".join(methods) + "\n\n",
-        "config_own": table(_keys(options.OwnOptions, options.Options)),
+        "config_own": table(_keys(options.OwnMethodEntry, options.MethodEntry)),
         "config_claims": table(_keys(schema.Claims)),
         "config_limits": table(_keys(schema.Limits)),
         "config_cluster": table(_keys(schema.Cluster)),

@@ -12,7 +12,8 @@ from typing import Any
 from . import __version__
 from .errors import ConfigError
 
-_PROJECT_FILES = ("Snakefile", "config.yaml", "configs", "examples", "profiles", "workflow")
+_USERS_FILES = ("config.yaml", "configs", "examples", "my_rules.smk")  # an upgrade leaves these
+_PROJECT_FILES = ("Snakefile", "profiles", "workflow", *_USERS_FILES)
 
 
 def project_folder() -> Path:
@@ -73,10 +74,12 @@ def _init(directory: Path, upgrade: bool) -> None:
             "Choose another folder, or add --upgrade."
         )
     for file in differing:
-        if file.parts[0] not in ("config.yaml", "configs", "examples"):
+        if file.parts[0] not in _USERS_FILES:
             names = (directory / f"{file}{'.old' * times}" for times in itertools.count(1))
             kept = (directory / file).rename(next(name for name in names if not name.exists()))
             print(f"{file} is replaced. Any edits of yours are in {kept}")
+            if file.name == "Snakefile":
+                print("Move any rules of your own to my_rules.smk, which is never replaced.")
             missing.append(file)
     for file in missing:
         (directory / file).parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,17 @@
 """A workflow's tables and figures in a notebook. Neither needs the cache."""
 
+import warnings
 from dataclasses import dataclass, fields
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import checks
 from .claims import CAPTIONS, THEOREM_1
-from .plots.captions import FONT_SIZE, KINDS, WIDTH
+from .fingerprint import digest
+from .plots.kinds import FONT_SIZE, KINDS, WIDTH, choose
+from .store import records
 from .store.storage import load_parameters, load_table
 
 # These are slow to import, and most users of the package need neither.
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Folder = str | PathLike[str]
+_FITTED = ["thresholds", "exponents"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +40,10 @@ class Results:
 
 
 def load(folder: Folder = ".") -> Results:
-    """Return the tables of a working folder. Its `results` or `results/tables` will do too."""
+    """Return the tables of a working folder. Its `results` or `results/tables` will do too.
+
+    A table that was made from earlier metrics than the folder now has is left out, with a warning.
+    """
     import pandas as pd
 
     tables = _tables_in(folder)
@@ -43,10 +51,12 @@ def load(folder: Folder = ".") -> Results:
     for name in _experiments(tables):
         found["metrics"].append(metrics := _read(tables / name / "metrics.parquet"))
         # An experiment may have left tables behind that it no longer has.
-        wanted = ["trajectories", *["thresholds", "exponents"] * int(metrics["ladder"].any())]
-        for table in wanted + ["coefficients"] * ("p_value" in metrics):
-            if (file := tables / name / f"{table}.parquet").exists():
+        wanted = ["trajectories", "coefficients"] if "p_value" in metrics else ["trajectories"]
+        for table in wanted + (_FITTED if metrics["ladder"].any() else []):
+            if _is_current(file := tables / name / f"{table}.parquet"):
                 found[table].append(_read(file))
+            elif file.exists():
+                warnings.warn(f"{_stale(file)}, and is left out", stacklevel=2)
     found["claims"] += map(_read, tables.parent.glob("claims.parquet"))
     empty = [pd.DataFrame(columns=["experiment"])]
     return Results(*(pd.concat(frames or empty, ignore_index=True) for frames in found.values()))
@@ -65,10 +75,12 @@ def plot(
 
     Args:
         kind: any that the config's `figure` takes. By default the one that the tables record.
-        where: a pandas query that picks the runs to draw, such as "k == 3".
+        where: a pandas query that picks the runs to draw, such as "k == 3". A ladder's
+            thresholds are fitted again on those runs.
         width: in inches. Panels wrap to fit, and the height follows.
         font_size: of all text, in points. `savefig` embeds the fonts as TrueType.
     """
+    from .analysis import ladders
     from .plots import claims, render
 
     for name, value, least in (("width", width, 2), ("font_size", font_size, 4)):
@@ -84,17 +96,42 @@ def plot(
         file = studies[checks.one_of("experiment", experiment, [*names, *studies])]
         return claims.draw(experiment.removeprefix("claim_"), _read(file), width, font_size)
 
+    @cache
+    def fitted() -> dict[str, "pd.DataFrame"]:
+        return ladders.tables(read("metrics"))
+
     def read(table: str) -> "pd.DataFrame":
-        rows = _read(tables / experiment / f"{table}.parquet")
+        current = _is_current(file := tables / experiment / f"{table}.parquet")
+        if table in _FITTED and (where or not current):
+            return fitted()[table]
+        if not current:
+            raise ValueError(f"{_stale(file)}: run snakemake again")
+        rows = _read(file)
         return _picked(rows, where) if where and "overlap" in rows else rows
 
-    runs = render.describe(read("metrics"))
+    shown = render.shown(read("metrics"))
     if kind is None:  # the first release recorded none
         record = load_parameters(tables / experiment / "metrics.parquet")
-        kind = record.get("figure") or runs.usual_kind()
+        kind = record.get("figure") or choose(None, shown)
     else:
-        runs.require(checks.one_of("kind", kind, KINDS))
+        choose(checks.one_of("kind", kind, KINDS), shown)
     return render.render(kind, read, width, font_size)
+
+
+def _is_current(file: Path) -> bool:
+    """Tell whether a table exists, and belongs to the metrics beside it."""
+    if not file.exists():
+        return False
+    record, metrics = map(load_parameters, (file, file.with_name("metrics.parquet")))
+    if record.get("own_files") != metrics.get("own_files"):
+        return False
+    if file.stem in _FITTED and "inputs" in metrics:  # 0.1.0 recorded none
+        return record.get("inputs") == digest([records.lineage(metrics)])
+    return record.get("estimates") == metrics.get("estimates")
+
+
+def _stale(file: Path) -> str:
+    return f"{file} is stale, since it was not made with the metrics beside it"
 
 
 def _picked(rows: "pd.DataFrame", where: str) -> "pd.DataFrame":

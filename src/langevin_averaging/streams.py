@@ -27,6 +27,14 @@ def stream(seed: int, purpose: str, d: int) -> np.random.Generator:
     return np.random.Generator(np.random.SFC64(sequence))
 
 
+def method_seed(seed: int) -> int:
+    """Return the seed for a user's method on a user's model, which is given `seed` itself.
+
+    If both called `default_rng(seed)`, the method's first random point would be θ*.
+    """
+    return int(np.random.SeedSequence([seed, 1]).generate_state(1)[0])
+
+
 def checksum(seed: int, d: int) -> str:
     """Hash the start of each random stream: that shows a changed generator at little cost."""
     starts = [

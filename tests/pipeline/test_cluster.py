@@ -45,10 +45,10 @@ def f(problem, seed):
 def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
     """On a cluster with several nodes, give pytest a --basetemp that all of them can see."""
     snakemake(tmp_path / "local", *TABLES_ONLY, config=QUICK)
-    output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK)
+    output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK, cold=True)
     assert output.count("has been submitted with SLURM jobid") == 1  # the study
     everything = ("--config", "cluster={login_seconds: 0}", *TABLES_ONLY)
-    output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK)
+    output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK, cold=True)
     assert output.count("has been submitted with SLURM jobid") == 37
     size = ("--cpus-per-task=2", "--mem=2G", f"--output={tmp_path}/out")
     arguments = ("--configfile", QUICK, "-d", tmp_path / "allocation", "--retries", "0")
@@ -66,11 +66,56 @@ def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
 @needs_slurm
 def test_one_failing_seed_costs_no_other_run(tmp_path):
     (project(tmp_path, OWN % "'own:f'") / "own.py").write_text(METHOD)
-    snakemake(tmp_path, *PROFILE, succeeds=False)
+    snakemake(tmp_path, *PROFILE, succeeds=False, cold=True)
     assert {file.stem for file in tmp_path.glob("results/runs/**/*.npz")} == {
         f"seed={s}" for s in (0, 1, 2, 4)
     }
     assert not list(tmp_path.glob("results/tables/**/*.parquet"))
+
+
+LONG_NAMES = """\
+experiments:
+  a:
+    model: {function: "a_users_models:tensor", signal_strength: 1, noise_scale: 0.5, tail_index: 2}
+    k: 3
+    d: 4
+    n: 99
+    methods:
+      langevin:
+        eps: "min(0.25 * t + 0.125 * sqrt(t), 0.5 * d) / (1 + 0.001 * t)"
+        T: 2
+        burn_in: 0.5
+        estimators: ["a_users_models:first_chains_iterate", "a_users_models:mean_of_all_chains"]
+"""
+LONG_NAMED = """\
+import langevin_averaging as la
+def tensor(d, n, seed, **keys):
+    return la.tensor_pca(d, 3, n, seed)
+first_chains_iterate, mean_of_all_chains = lambda run: run.last[0], lambda run: run.mean
+"""
+
+
+@needs_slurm
+def test_a_job_whose_wildcards_overflow_a_folder_name_runs(tmp_path):
+    (project(tmp_path, LONG_NAMES) / "a_users_models.py").write_text(LONG_NAMED)
+    snakemake(tmp_path, *PROFILE, *TABLES_ONLY, cold=True)
+    assert numbers(tmp_path)["overlap"].notna().sum() == 2
+
+
+def test_a_job_whose_wildcards_overflow_a_folder_name_is_submitted_as_a_group(tmp_path):
+    (project(tmp_path, LONG_NAMES) / "a_users_models.py").write_text(LONG_NAMED)
+    output = snakemake(tmp_path, "--dry-run", "--profile", str(ROOT / "profiles/slurm"))
+    assert re.findall(r"Group job (\w+)", output) == ["estimate"]
+
+
+def test_an_executor_in_the_default_profile_makes_it_a_cluster(tmp_path):
+    assert main(["init", str(tmp_path)]) == 0
+    with (tmp_path / "profiles/default/config.yaml").open("a") as profile:
+        profile.write("executor: slurm\njobs: 10\n")
+    (project(tmp_path, OWN % "'own:f'") / "own.py").write_text(METHOD)
+    arguments = ("--dry-run", "--set-resources", "direct:mem_mb=99999999")
+    output = snakemake(tmp_path, *arguments, snakefile=tmp_path / "Snakefile")
+    assert ", mem_mb=99999999" in output and job_counts(output)["short_data"] == 5
 
 
 def test_only_long_jobs_and_users_methods_are_submitted(tmp_path):
@@ -191,6 +236,7 @@ def test_a_folder_that_cannot_be_locked_is_reported(tmp_path):
         "--",
         "results/data/truth/d=4/seed=0.npz",
         environment={"PYTHONPATH": str(tmp_path)},
+        cold=True,
     )
     assert "cannot be locked (No locks available)" in output
 

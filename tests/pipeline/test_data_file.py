@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from langevin_averaging.config.data_file import read_table
+from langevin_averaging.own.data_file import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 

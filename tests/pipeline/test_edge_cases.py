@@ -15,9 +15,9 @@ from langevin_averaging.cli import main
 from langevin_averaging.errors import NoDirectionError
 from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.plots import labels
-from langevin_averaging.plots.captions import KINDS, LADDER_VIEWS
+from langevin_averaging.plots.kinds import KINDS, LADDER_VIEWS
 from langevin_averaging.plots.render import render
-from langevin_averaging.stages.direct import as_direction
+from langevin_averaging.stages.runs import as_direction
 
 # With this seed the first label is zero.
 CONFIG = """\

@@ -8,7 +8,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, install, preview, run, snakemake
+from workflow_tools import ROOT, install, preview, python, run, snakemake, warm_python
 
 import langevin_averaging as la
 
@@ -23,7 +23,9 @@ def built(tmp_path_factory):
     run(programs / "langevin-averaging", "init", work)
     run(programs / "python", "examples/own_data.py", cwd=work)
     configs = [f"examples/{name}.yaml" for name in NAMES]
-    run(programs / "python", "-m", "snakemake", "--cores", 2, "--configfile", *configs, cwd=work)
+    (wheel,) = folder.glob("environment/lib/python*/site-packages")
+    jobs = ("-m", "snakemake", "--cores", 2, "--configfile", *configs)
+    run("env", f"PYTHONPATH={wheel}", warm_python(), *jobs, cwd=work)
     return work
 
 
@@ -53,6 +55,7 @@ def test_algorithm_1_finds_the_plane_of_two_spikes_from_the_equator(built):
     cosines = np.linalg.svd(la.stationary_limit(problem, rank=2) @ plane.T)[1]
     row = table(built, "two_directions").query("method == 'limit' and seed == 1 and second == 0.5")
     assert row["overlap"].item() == pytest.approx(np.sqrt(np.mean(cosines**2)), abs=1e-6)
+    assert row["least_overlap"].item() == pytest.approx(cosines.min(), abs=1e-6)
 
 
 def test_the_squared_loss_has_the_right_drift_and_the_librarys_numbers(built):
@@ -104,6 +107,21 @@ def test_the_index_figure_draws_the_held_out_rows(built):
     assert np.allclose(figure.axes[0].collections[0].get_offsets(), points[["index", "label"]])
 
 
+def test_a_fresh_process_plots_a_users_model_and_a_data_file(built):
+    script = """import langevin_averaging as la
+for name in ("two_directions", "own_data"):
+    print(la.plot(".", name).axes[0].get_title())"""
+    printed = python(script, cwd=built)
+    assert "two_directions:spikes, k = 4" in printed and "own_data.csv, h₁" in printed
+
+
+def test_the_tail_average_is_refused_on_a_ladder(built):
+    config = (built / "examples/momentum.yaml").read_text().replace("    figure: trajectories", "")
+    (built / "examples/tail.yaml").write_text(config.replace("20 * d^2", "{from: d, to: d^2}"))
+    output = snakemake(built, config="examples/tail.yaml", succeeds=False)
+    assert "estimators: momentum:tail reads a run's earlier checkpoints" in output
+
+
 def test_a_link_given_as_a_formula_equals_the_same_function(built):
     rows = table(built, "own_link").query("estimator in ('average', 'direct')")
     assert set(rows["k"]) == {1} and set(rows["link"]) == {"tanh(t)^3"}
@@ -140,6 +158,17 @@ def test_a_new_estimator_reruns_no_simulation(copy):
     assert simulations(copy, "momentum") == set()
     rows = table(copy, "momentum").query("estimator == 'other:first'")
     assert len(rows) == 9 and rows["overlap"].abs().max() < 0.9
+
+
+def test_load_leaves_out_coefficients_that_the_metrics_have_left_behind(copy):
+    assert set(la.load(copy).coefficients["k"]) == {1, 2, 3}
+    config = copy / "examples/own_data.yaml"
+    config.write_text(config.read_text().replace("[1, 2, 3]", "[1, 2]"))
+    assert simulations(copy, "own_data") == set()
+    with pytest.warns(UserWarning, match="coefficients.parquet is stale"):
+        assert la.load(copy).coefficients.empty
+    with pytest.raises(ValueError, match=r"index\.parquet is stale"):
+        la.plot(copy, "own_data")
 
 
 def test_a_changed_file_reruns_what_used_it_and_a_touched_one_nothing(copy):

@@ -1,6 +1,7 @@
 """A figure shows the numbers in its tables, and can be read at a paper's width."""
 
 import io
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,11 +12,12 @@ import pandas as pd
 import pytest
 from matplotlib.image import imread
 from matplotlib.text import Text
-from workflow_tools import ROOT, SMALL, pending, project, snakemake
+from workflow_tools import ROOT, SMALL, pending, project, python, snakemake
 
 import langevin_averaging as la
+from langevin_averaging.analysis import curves
 from langevin_averaging.plots import claims, looks
-from langevin_averaging.plots.captions import KINDS, LADDER_VIEWS
+from langevin_averaging.plots.kinds import KINDS, LADDER_VIEWS
 from langevin_averaging.plots.render import render
 from langevin_averaging.theory.equator import uniform_range
 
@@ -31,6 +33,10 @@ def reader(folder, name):
 
 def draw(kind, read):
     return render(kind, read, 5.5, 8)
+
+
+def named(**keys):
+    return {"setting": curves.setting(keys), "method_keys": curves.to_column(keys)}
 
 
 def saved(figure, **options):
@@ -136,7 +142,7 @@ def test_a_figure_shows_the_numbers_in_its_tables(built, kind, dimensions):
             return read(table).assign(
                 n_star=np.nan, censored=True, censored_because="never crosses"
             )
-        return read(table).assign(overlap=np.nan, status="diverged")
+        return read(table).assign(overlap=np.nan, least_overlap=np.nan, status="diverged")
 
     found = list(shown(draw(kind, read).axes, read))
     assert found and all(found), found
@@ -179,7 +185,7 @@ def test_a_method_at_a_fixed_n_is_drawn_beside_the_ladders(built):
 def test_every_setting_of_a_ladder_is_drawn(built):
     def read(table):
         rows = reader(built, "ladder")(table).query("method == 'amp'")
-        return pd.concat([rows.assign(setting=f"restarts={i}") for i in (2, 3)], ignore_index=True)
+        return pd.concat([rows.assign(**named(restarts=str(i))) for i in (2, 3)], ignore_index=True)
 
     titles = [axes.get_title() for axes in draw("overlap", read).axes]
     assert [title.splitlines()[-1] for title in titles] == ["restarts = 2", "restarts = 3"]
@@ -188,7 +194,7 @@ def test_every_setting_of_a_ladder_is_drawn(built):
 def test_a_default_is_named_where_its_key_varies(built):
     def read(table):
         rows = reader(built, "ladder")(table).query("method == 'amp'")
-        both = [rows.assign(setting=setting) for setting in ("iterations=5", "default")]
+        both = [rows.assign(**named(iterations="5")), rows.assign(**named())]
         return pd.concat(both, ignore_index=True)
 
     assert draw("overlap", read).axes[1].get_title().endswith("iterations = 100")
@@ -216,10 +222,43 @@ def test_where_picks_the_runs(built):
     assert len(la.plot(built, "ladder", kind="collapse", where="method != 'amp'").axes) == 2
 
 
+def test_where_fits_a_ladder_again_on_the_runs_that_it_picks(built):
+    thresholds = reader(built, "ladder")("thresholds").query("method == 'limit'")
+    (axes,) = la.plot(built, "ladder", where="d == 6").axes
+    assert has_line(axes, 6, thresholds["n_star"].head(1)) and list(axes.get_xticks()) == [6]
+    legend = la.plot(built, "ladder", where="n < 3").legends[0]
+    assert "n* is above the ladder" in [text.get_text() for text in legend.texts]
+
+
+def test_thresholds_that_the_metrics_have_left_behind_are_not_loaded_or_drawn(copy):
+    project(copy, SMALL.replace("d: [6, 12]", "d: [6]"))
+    snakemake(copy, "--", "results/tables/ladder/metrics.parquet")
+    with pytest.warns(UserWarning, match="ladder/(thresholds|exponents).parquet is stale"):
+        results = la.load(copy)
+    assert results.thresholds.empty and results.exponents.empty and len(results.metrics)
+    assert list(la.plot(copy, "ladder").axes[0].get_xticks()) == [6]
+
+
+def test_a_matplotlibrc_sets_the_font_and_not_the_width(copy):
+    (copy / "matplotlibrc").write_text("savefig.bbox: tight\nfont.family: STIXGeneral\n")
+    command = (copy / "results/logs/figures/chains.log").read_text().splitlines()[0]
+    subprocess.run([sys.executable, *shlex.split(command)[1:]], cwd=copy, check=True)
+    assert imread(copy / "figures/chains.png").shape[1] == 5.5 * 200
+    assert b"STIXGeneral" in (copy / "figures/chains.pdf").read_bytes()
+
+
+def test_a_dagger_is_explained_wherever_it_shows(built):
+    def explained(figure):
+        return "† beyond the paper" in [text.get_text() for text in figure.legends[0].texts]
+
+    assert explained(la.plot(built, "ladder", kind="overlap"))  # in a title
+    assert explained(la.plot(built, "ladder")) and not explained(la.plot(built, "chains"))
+
+
 def test_a_setting_that_fails_is_set_apart(built):
     def read(table):
         rows = reader(built, "chains")(table).assign(status="ok")
-        both = [rows.assign(setting=f"eps={i}", overlap=0.9 / i) for i in (1, 9)]
+        both = [rows.assign(**named(eps=str(i)), overlap=0.9 / i) for i in (1, 9)]
         return pd.concat(both, ignore_index=True)
 
     works, fails = draw("trajectories", read).axes
@@ -259,7 +298,7 @@ before = dict(mpl.rcParams)
 import langevin_averaging as la
 la.plot({str(built)!r}, "ladder")
 assert dict(mpl.rcParams) == before"""
-    subprocess.run([sys.executable, "-c", script], check=True)
+    python(script, cold=True)
 
 
 def test_a_new_page_or_kind_redraws_and_reruns_no_simulation(copy):

@@ -1,7 +1,9 @@
 """Installed outside the checkout, the package carries the workflow."""
 
+import shutil
+
 import pytest
-from workflow_tools import ROOT, install, numbers, run, snakemake
+from workflow_tools import ROOT, install, numbers, python, run, snakemake
 
 from langevin_averaging.cli import main
 from langevin_averaging.store import storage
@@ -39,3 +41,56 @@ def test_an_upgrade_replaces_the_workflow_and_loses_no_edit(tmp_path):
     assert (tmp_path / "Snakefile").read_text() == (ROOT / "Snakefile").read_text()
     assert (tmp_path / "Snakefile.old").read_text() == first
     assert (tmp_path / "config.yaml").read_text() == CONFIG
+
+
+RELEASED = ROOT / "tests/stored/workflow_0_2"
+OWN_RULE = """
+rule count:
+    input:
+        [table for name in plan.names for table in plan.tables(name)],
+    output:
+        "count.txt",
+    shell:
+        "ls {input:q} | wc -l > {output}"
+"""
+EVERY_RULE = """\
+experiments:
+  a:
+    model: tensor_pca
+    k: 3
+    d: 4
+    n: {from: 1, to: 99, points: 2}
+    methods: {langevin: {eps: 1, T: 1}, limit: , uniform_points: {steps: 2}}
+  b: {model: {file: b.csv, label: y}, k: 1, methods: {sgd: {lr: 0.1, steps: 99}}}
+claims: {studies: step_size, effort: 0.001}
+figures: {formats: png}
+"""
+
+
+def test_the_workflow_that_0_2_0_wrote_runs_as_it_is_with_a_users_rule(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "study")
+    (snakefile := folder / "Snakefile").write_text(snakefile.read_text() + OWN_RULE)
+    (folder / "config.yaml").write_text(EVERY_RULE)
+    rows = (f"{i % 5},{i * i % 11},{i % 5 + i % 2}\n" for i in range(40))
+    (folder / "b.csv").write_text("a,b,y\n" + "".join(rows))
+    cluster = ("--dry-run", "--profile", str(ROOT / "profiles/slurm"))
+    assert "short_langevin" in snakemake(folder, *cluster, snakefile=snakefile)
+    snakemake(folder, "--", "all", "count.txt", snakefile=snakefile)
+    assert (folder / "count.txt").read_text().strip() == "8"
+    assert set(numbers(folder)["method"]) == {"langevin", "limit", "uniform_points", "sgd"}
+
+
+def test_a_key_that_a_folders_rules_cannot_serve_asks_for_an_upgrade(tmp_path):
+    (tmp_path / "config.yaml").write_text(CONFIG.replace("k: 3", "k: 3, rank: 2"))
+    script = """import sys
+from langevin_averaging.pipeline import session
+from snakemake.cli import main
+session.LEAST_RULES["rank"] = 2
+sys.stderr = sys.stdout
+try:
+    main(["--dry-run", "--snakefile", %r])
+except SystemExit as stop:
+    print(stop)"""
+    old, new = (python(script % str(f / "Snakefile"), cwd=tmp_path) for f in (RELEASED, ROOT))
+    assert "experiments.mine.rank needs later rules" in old and "init --upgrade" in old
+    assert "Job stats" in new and "upgrade" not in new

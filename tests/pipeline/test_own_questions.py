@@ -172,6 +172,10 @@ FILE = "model: {file: raw data.csv, label: %s, read: {skiprows: %d}}, k: 1, meth
             "model: single_index, link: square_gaussian, d: 4, n: 9, methods: optimal_spectral",
             "nothing",
         ),
+        (
+            own("plain", "{m: {function: 'questions:walk', n_steps: [1, \"'1'\"], noise: 1}}"),
+            "share",
+        ),
         (own("unseeded"), "model: questions:unseeded gives two truths for one seed"),
         (own("unseeded_data"), "gives two losses for one seed"),
         (own("uphill"), "its drift raises its loss"),

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from functools import cache
@@ -15,7 +14,7 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
-from workflow_tools import command, job_counts, pending, snakemake
+from workflow_tools import command, job_counts, pending, python, snakemake
 
 from langevin_averaging.store import storage
 
@@ -139,7 +138,7 @@ def test_after_any_history_the_table_is_right_and_the_preview_knew_what_would_ru
     for actions in history:
         for action in actions:
             state = happen(folder, state, *action)
-        foretold = json.loads(subprocess.check_output([sys.executable, "-c", FORETELL], cwd=folder))
+        foretold = json.loads(python(FORETELL, cwd=folder))
         assert job_counts(build(folder)) == Counter(foretold)
         pd.testing.assert_frame_equal(table(folder), table(from_nothing(state)), check_exact=True)
 
@@ -147,7 +146,9 @@ def test_after_any_history_the_table_is_right_and_the_preview_knew_what_would_ru
 def test_a_job_that_outlives_snakemake_does_not_land_on_the_mended_result(folder, from_nothing):
     write(folder, START | {"tilt": 1})
     process = subprocess.Popen(
-        command(folder, "--", TARGET), env=os.environ | {"HOLD": "1"}, stderr=subprocess.PIPE
+        command(folder, "--", TARGET, cold=True),
+        env=os.environ | {"HOLD": "1"},
+        stderr=subprocess.PIPE,
     )
     while not (folder / "holding").exists():
         assert process.poll() is None
@@ -175,7 +176,7 @@ def test_lost_time_stamps_rerun_no_simulation(folder):
 def test_other_random_streams_are_refused_and_not_scored(folder, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import numpy.random as r; r.SFC64 = r.PCG64")
     write(folder, START | {"seeds": 2})
-    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, succeeds=False)
+    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, cold=True, succeeds=False)
     assert "seed=0.npz comes from a NumPy that draws other numbers" in output
     assert "Traceback" not in output
 

@@ -72,6 +72,25 @@ def test_a_diverged_run_counts_as_overlap_zero():
     assert (thresholds["flagged"] == 15).all()
 
 
+def test_a_plane_of_which_one_direction_is_found_has_no_threshold():
+    rows = ladders(lambda d: d**2).assign(least_overlap=lambda rows: rows["d"] ** -0.5)
+    rows["overlap"] = np.hypot(rows["overlap"], rows["least_overlap"]) / 2**0.5
+    assert fit(rows.drop(columns="least_overlap"))[1]["exponent"].notna().all()
+    thresholds, exponents = fit(rows)
+    assert set(thresholds["censored_because"]) == {"never crosses"}
+    assert exponents["exponent"].isna().all()
+
+
+@pytest.mark.parametrize("setting", ["eps=min(t, 2), noise=4", "noise=1, model.noise=4"])
+def test_a_released_table_pairs_a_curve_with_the_limit_on_its_own_data(setting):
+    def curve(method, setting, factor):
+        return ladders(lambda d: factor * d**2, (16,), 2).assign(method=method, setting=setting)
+
+    limits = [curve("limit", f"noise={noise}", noise) for noise in (1, 4)]
+    thresholds = fit(pd.concat([curve("mine", setting, 4), *limits]))[0]
+    assert thresholds["over_limit"][0] == 1
+
+
 def test_held_out_samples_count_towards_the_threshold():
     rows = ladders(lambda d: d**2).assign(estimator="auto", samples=lambda rows: 1.25 * rows["n"])
     thresholds, _ = fit(rows)

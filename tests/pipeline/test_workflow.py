@@ -2,27 +2,33 @@
 
 import contextlib
 import json
-import os
 import re
 import shlex
 import shutil
 import subprocess
-import sys
-import traceback
-from itertools import takewhile
 from pathlib import Path
 
 import numba
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, SMALL, TABLES_ONLY, numbers, pending, preview, project, snakemake
+from workflow_tools import (
+    ROOT,
+    SMALL,
+    TABLES_ONLY,
+    numbers,
+    pending,
+    preview,
+    project,
+    python,
+    snakemake,
+    warm_python,
+)
 
 import langevin_averaging as la
 from langevin_averaging.cli import main
-from langevin_averaging.stages import __main__ as stages
+from langevin_averaging.fingerprint import NOT_CODE, NOT_COMPUTING, PACKAGE
 from langevin_averaging.store import records
-from langevin_averaging.store.fingerprint import PACKAGE, reached
 
 pytestmark = pytest.mark.xdist_group("workflow")
 
@@ -107,7 +113,7 @@ def test_an_edit_to_the_grid_runs_only_what_is_new(copy, old, new, expected):
     assert pending(project(copy, SMALL.replace(old, new))) == expected
 
 
-def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(copy, tmp_path):
+def test_an_edit_reruns_simulations_or_only_figures_and_a_comment_reruns_nothing(copy, tmp_path):
     package = shutil.copytree(ROOT / "src/langevin_averaging", tmp_path / "src/langevin_averaging")
     for name in ("checks.py", "errors.py", "kernels/langevin.py"):
         (package / name).write_text("# A comment.\n" + (package / name).read_text())
@@ -115,14 +121,17 @@ def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(co
     edited = {"PYTHONPATH": str(package.parent)}
     assert pending(copy, environment=edited) == {}
 
+    style = package / "plots/style.py"
+    style.write_text(style.read_text().replace("#E3E3E3", "#E4E4E4"))
+    redrawn = {"thresholds", "combine", "figure", "ladder_figures", "summary"}
+    assert set(pending(copy, environment=edited)) == redrawn
+
     kernel = package / "kernels/sgd.py"
     kernel.write_text(kernel.read_text().replace("_FLUSH = 128", "_FLUSH = 64"))
     shutil.rmtree(copy / ".snakemake")
     before = sorted(copy.glob("results/**/*"))
     rules = pending(copy, environment=edited)
-    assert rules["sgd"] == rules["estimate"] == 2 and not {"data", "langevin", "direct"} & set(
-        rules
-    )
+    assert rules["sgd"] == 2 and {"data", "langevin", "direct", "estimate"} <= set(rules)
     assert sorted(copy.glob("results/**/*")) == before, "a dry run deleted or wrote something"
     assert re.search("the package's code has changed: .*2 sgd", preview(copy, environment=edited))
     assert "sgd" not in pending(
@@ -130,33 +139,57 @@ def test_an_edit_to_the_code_reruns_what_uses_it_and_a_comment_reruns_nothing(co
     )
 
 
-def test_every_function_that_a_job_calls_is_in_its_hash(copy, monkeypatch):
-    monkeypatch.chdir(copy)
-    monkeypatch.setattr(os, "environ", os.environ.copy())
-    monkeypatch.setattr(stages, "_start_log", lambda log: None)
+def test_an_edited_label_redraws_the_claim_figure_that_shows_it(copy, tmp_path):
+    figure = ("--", "figures/claim_theorem1.png")
+    snakemake(project(copy, SMALL + "claims: {studies: []}\nstorage: {keep_runs: true}"), *figure)
+    package = shutil.copytree(ROOT / "src/langevin_averaging", tmp_path / "src/langevin_averaging")
+    method = package / "baselines/sgd_limit.py"
+    method.write_text(method.read_text().replace("SGD's limit†", "the limit of SGD†"))
+    assert "study_figure" in pending(copy, *figure, environment={"PYTHONPATH": str(package.parent)})
+
+
+WATCHED_JOB = """
+import json, sys
+from langevin_averaging.stages.__main__ import main
+files = set()
+def watch(frame, event, _):
+    caller = frame
+    while caller and caller.f_code.co_name != "<module>":
+        caller = caller.f_back
+    if event == "call" and caller and caller.f_globals["__name__"] == "__main__":  # no import
+        files.add(frame.f_code.co_filename)
+sys.settrace(watch)
+assert main(%r) == 0
+print(json.dumps(list(files)))
+"""
+
+
+def test_no_job_runs_a_file_that_its_hash_leaves_out(copy):
     logs = sorted((copy / "results/logs").rglob("*.log"))
     commands = [shlex.split(log.read_text().splitlines()[0])[4:] for log in logs]
-    called = set()
-
-    def watch(frame, event, _):
-        if event == "call" and frame.f_code.co_filename.startswith(str(PACKAGE)):
-            stack = [each.f_code for each, _ in traceback.walk_stack(frame)]
-            inner = list(takewhile(lambda code: code is not stages.main.__code__, stack))
-            names = {name for code in inner for name in (code.co_name, Path(code.co_filename).name)}
-            if "main" in names and not {"origin.py", "fingerprint.py", "<module>"} & names:
-                name = frame.f_code.co_qualname.split(".<")[0].split(".")[-1]
-                called.add((Path(frame.f_code.co_filename), name))
-
+    ran = {}
     for words in {(words[0], "sgd" in words): words for words in commands}.values():
-        called.clear()
-        sys.setprofile(watch)
-        status = stages.main(words)
-        sys.setprofile(None)
-        record = records.read(words[words.index("--output") + 1])
-        counted = reached(*records.entry_points(record["stage"], record))
-        assert status == 0 and called
-        for file, name in called - {(file, "<lambda>") for file, _ in called}:
-            assert any(f"'{name}'" in piece.text for piece in counted.get(file, ())), (file, name)
+        if words[0] != "figure":  # the slowest, and `summary` has the same hash
+            files = map(Path, json.loads(python(WATCHED_JOB % words, cwd=copy)))
+            parts = {f.relative_to(PACKAGE).parts[0] for f in files if f.is_relative_to(PACKAGE)}
+            ran[words[0]] = ran.get(words[0], set()) | parts
+    assert "kernels" in ran["dynamics"] and "plots" in ran["summary"] and len(ran) == 10
+    for stage, parts in ran.items():
+        left_out = NOT_CODE if stage in records.SHOWING else NOT_CODE + NOT_COMPUTING
+        assert not parts & set(left_out), stage
+
+
+def test_no_code_that_computes_imports_what_its_hash_leaves_out():
+    """This covers constants, and the models, methods and studies that no test's job runs."""
+    showing = {"exports.py", "figures.py", "summary.py"}
+    left_out = "|".join(name.removesuffix(".py") for name in NOT_COMPUTING)
+    importing = {
+        file.name
+        for file in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}
+        if file.relative_to(PACKAGE).parts[0] not in NOT_COMPUTING
+        and re.search(rf"from \.+( import .*)?\b({left_out})\b", file.read_text("utf-8"))
+    }
+    assert importing == showing
 
 
 def test_every_stored_file_says_what_made_it(built):
@@ -223,7 +256,7 @@ def test_a_command_from_a_log_runs_by_hand_and_reads_the_inputs_that_it_names(co
         output = copy / words[words.index("--output") + 1]
         before = contents(output)
         output.unlink()
-        subprocess.run(words, cwd=copy, check=True)
+        subprocess.run([warm_python(), *words[1:]], cwd=copy, check=True)
         np.testing.assert_equal(contents(output), before)
 
 
@@ -240,9 +273,10 @@ def contents(file):
 def test_the_rule_in_the_docs_takes_a_result_as_its_input(copy):
     assert main(["init", str(copy.parent / "own")]) == 0
     page = (ROOT / "docs/extending.md").read_text(encoding="utf-8")
-    with (snakefile := copy.parent / "own/Snakefile").open("a") as file:
+    with (copy.parent / "own/my_rules.smk").open("a") as file:
         file.write(re.findall(r"```snakemake\n(.*?)```", page, re.DOTALL)[0])
-    snakemake(copy, "--", "chains.csv", snakefile=snakefile)
+    assert main(["init", "--upgrade", str(copy.parent / "own")]) == 0
+    snakemake(copy, "--", "chains.csv", snakefile=copy.parent / "own/Snakefile")
     table = numbers(copy).query("experiment == 'chains'")
     medians = pd.read_csv(copy / "chains.csv", index_col="estimator")["overlap"]
     assert medians.to_dict() == pytest.approx(

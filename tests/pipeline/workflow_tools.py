@@ -1,12 +1,16 @@
 """Run the real workflow in a temporary folder."""
 
+import atexit
 import os
 import re
+import shlex
 import shutil
 import site
 import subprocess
 import sys
+import tempfile
 import venv
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +20,7 @@ from langevin_averaging.pipeline.jobs import Jobs
 ROOT = Path(__file__).resolve().parents[2]
 TABLES_ONLY = ("--", "results/metrics.parquet")  # figures take longer than small runs
 SHIPPED = ["src", "workflow", "profiles", "configs", "examples"]
-SHIPPED += ["Snakefile", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
+SHIPPED += ["Snakefile", "my_rules.smk", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
 SMALL = """\
 experiments:
   chains:
@@ -47,9 +51,44 @@ experiments:
 """
 
 
-def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):
+@cache
+def warm_python():
+    """Return the path of a `python` that has the other libraries imported already."""
+    folder, script = Path(tempfile.mkdtemp()), Path(__file__).with_name("warm_python.py")
+    address, launcher = folder / "socket", folder / "python"
+    words = shlex.join(map(str, [sys.executable, "-IS", script, address]))
+    launcher.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+    launcher.chmod(0o700)
+    one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}
+    server = subprocess.Popen(
+        [sys.executable, "-P", script, "serve", address, launcher],
+        env=os.environ | one_thread,
+        stdout=subprocess.PIPE,
+    )
+    atexit.register(shutil.rmtree, folder)
+    atexit.register(server.terminate)
+    assert server.stdout.readline() == b"listening\n"
+    return str(launcher)
+
+
+def python(script, cwd=None, environment=None, cold=False):
+    """Return what a script prints in a process of its own."""
+    words = [sys.executable if cold else warm_python(), "-c", script]
+    return subprocess.check_output(words, cwd=cwd, env=os.environ | (environment or {}), text=True)
+
+
+def command(
+    folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile", cold=False
+):
+    """`cold` starts Python anew: for signals, limits, memory and what a library reads at import."""
     return [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(snakefile)),
+        *(
+            sys.executable if cold else warm_python(),
+            "-m",
+            "snakemake",
+            "--snakefile",
+            str(snakefile),
+        ),
         *("--configfile", str(folder / config), "-d", str(folder), "--cores", str(cores)),
         *arguments,
     ]
@@ -103,8 +142,7 @@ def preview(folder, *configs, environment=None):
     files = [str(folder / name) for name in configs or ["config.yaml"]]
     arguments = ["plan", "--configfile", *files, "-d", str(folder)]
     script = f"from langevin_averaging.cli import main; raise SystemExit(main({arguments!r}))"
-    environment = os.environ | (environment or {})
-    return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    return python(script, environment=environment)
 
 
 def run(*arguments, cwd=None):

@@ -19,6 +19,14 @@ def overlap(direction: np.ndarray, theta_star: np.ndarray, k: int) -> float:
     return sphere.subspace_overlap(np.atleast_2d(direction), np.atleast_2d(theta_star))
 
 
+def least_overlap(direction: np.ndarray, theta_star: np.ndarray) -> float:
+    """Return the smallest cosine of the principal angles. For two vectors it is |θ̂·θ*|."""
+    if direction.size == theta_star.size == direction.shape[-1]:
+        return abs(float(direction.ravel() @ theta_star.ravel()))
+    cosines = np.linalg.svdvals(np.atleast_2d(direction) @ np.atleast_2d(theta_star).T)
+    return min(float(cosines[-1]), 1.0)
+
+
 def iterate_rms(second_moment: np.ndarray, direction: np.ndarray) -> float:
     """Return the root mean square of the iterate's overlap with a unit vector, or several rows."""
     squares = [row @ second_moment @ row for row in np.atleast_2d(direction)]

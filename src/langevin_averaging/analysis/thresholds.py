@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..streams import stream
-from .curves import CASE, CURVE
+from .curves import CASE, CURVE, KEYS, squares, with_keys
 
 RESAMPLES = 2000
 
@@ -14,14 +14,14 @@ RESAMPLES = 2000
 _Threshold = tuple[dict[str, Any], np.ndarray | None]
 
 
-def crossing(sizes: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """Return where `squares` (..., rungs) first reaches ½, interpolated in log n.
+def crossing(sizes: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Return where `means` (..., rungs) first reaches ½, interpolated in log n.
 
     A ladder that starts above ½ gives 0, and one that never gets there gives infinity.
     """
-    above = squares >= 0.5
+    above = means >= 0.5
     upper = np.maximum(above.argmax(axis=-1), 1)[..., None] % len(sizes)
-    before, after = (np.take_along_axis(squares, i, axis=-1)[..., 0] for i in (upper - 1, upper))
+    before, after = (np.take_along_axis(means, i, axis=-1)[..., 0] for i in (upper - 1, upper))
     low, high = np.log(sizes[upper[..., 0] - 1]), np.log(sizes[upper[..., 0]])
     with np.errstate(all="ignore"):  # the censored cases are replaced below
         inside = np.exp(low + (0.5 - before) / (after - before) * (high - low))
@@ -43,15 +43,17 @@ def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     No run is dropped: one that diverged counts as overlap 0.
     """
+    metrics = with_keys(metrics)
     thresholds, exponents, all_limits = [], [], metrics[metrics["method"] == "limit"]
     for key, curve in metrics.groupby(CURVE, dropna=False, sort=False):
         names = dict(zip(CURVE, key, strict=True))
         by_dimension = {int(d): _threshold(rows, int(d)) for d, rows in curve.groupby("d")}
-        limits = curve[["experiment", *CASE]].head(1).merge(all_limits)
+        keys = dict(curve[KEYS].iloc[0])
+        limits = curve[["experiment", *CASE, "model_keys"]].head(1).merge(all_limits)
         for d, (row, _) in by_dimension.items():
             own, limit = (rows[rows["d"] == d] for rows in (curve, limits))
-            thresholds.append(names | {"d": d} | row | _over_limit(own, limit, d))
-        exponents.append(names | _exponent(by_dimension))
+            thresholds.append(names | {"d": d} | row | _over_limit(own, limit, d) | keys)
+        exponents.append(names | _exponent(by_dimension) | keys)
     text = {"link": "string"}
     return (
         pd.DataFrame(thresholds).astype(text | {"censored_because": "string"}),
@@ -60,9 +62,10 @@ def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _threshold(rows: pd.DataFrame, d: int) -> _Threshold:
-    squares = rows.assign(square=rows["overlap"].fillna(0) ** 2)
     # Two ladders of one curve may differ in seeds and rungs; each rung has the seeds that ran it.
-    table = squares.pivot_table(index="seed", columns="n", values="square")
+    table = rows.assign(square=squares(rows)).pivot_table(
+        index="seed", columns="n", values="square"
+    )
     # `auto` also uses held-out samples, and they count.
     counted = rows.groupby("n")["samples"].max() if rows["estimator"].iloc[0] == "auto" else None
     sizes = (table.columns if counted is None else counted[table.columns]).to_numpy(float)
@@ -97,11 +100,8 @@ def _threshold(rows: pd.DataFrame, d: int) -> _Threshold:
 def _over_limit(own: pd.DataFrame, limits: pd.DataFrame, d: int) -> dict[str, float]:
     """Return n* over the limit's, on the seeds that both ran. The bootstrap keeps them paired."""
     names = ["over_limit", "over_limit_low", "over_limit_high"]
-    # A setting of the limit is one of the model, and the curve must have it too.
-    words = {"default", *own["setting"].iloc[0].split(", ")}
-    limits = limits.loc[[set(setting.split(", ")) <= words for setting in limits["setting"]]]
     shared = set(own["seed"]) & set(limits["seed"])
-    if own["method"].iloc[0] == "limit" or not shared or limits["setting"].nunique() > 1:
+    if own["method"].iloc[0] == "limit" or not shared:
         return dict.fromkeys(names, np.nan)
     (ours, above), (theirs, below) = (
         _threshold(rows[rows["seed"].isin(shared)], d) for rows in (own, limits)

@@ -5,14 +5,14 @@
 3. That prediction's slope in d tends to ⌈k/2⌉.
 """
 
+import json
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
 
-from ..analysis.curves import CASE
+from ..analysis.curves import CASE, with_keys
 from ..models.model import Model
 from ..theory import bounds, prediction
 from .verdict import BEYOND, Verdict
@@ -30,8 +30,9 @@ def curves(thresholds: pd.DataFrame) -> pd.DataFrame:
     if thresholds.empty:
         return thresholds
     rows = thresholds[thresholds["method"].isin(["langevin", "limit"])].dropna(subset="predicted")
-    rows = rows[rows["estimator"].isin(["average", "direct"])]
-    rows = rows[rows["setting"].str.fullmatch(r"default|tolerance=[^,]*")]
+    rows = with_keys(rows[rows["estimator"].isin(["average", "direct"])])
+    usual = [json.loads(keys).keys() <= {"tolerance"} for keys in rows["method_keys"]]
+    rows = rows.loc[usual].query("model_keys == '{}'")
     most = rows.sort_values("seeds").drop_duplicates([*_LAW, "method", "d"], keep="last")
     return most.sort_values(["model", "link", "k", "d"], ascending=[False, True, True, True])
 
@@ -42,7 +43,7 @@ def predicted(row: Any, d: int) -> float:
 
 
 def model_of(row: Any, d: int) -> Model:
-    return Model.from_record({"n": 1, **row.dropna(), "d": d})
+    return Model.from_record({**row.dropna(), "d": d, "low": 1, "high": 1})
 
 
 def judge(thresholds: pd.DataFrame) -> list[Verdict]:
@@ -60,23 +61,16 @@ def _parts(case: pd.DataFrame) -> Iterator[Verdict]:
     for _, row in runs.tail(1).iterrows():
         ratio = row[["over_limit", "over_limit_low", "over_limit_high"]]
         claim = "Theorem 1, part 1: n* of Algorithm 1 over that of its limit"
-        verdict = _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, 1, *ratio)
-        yield _on_seeds(verdict, row["seeds"])
+        yield _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, ratio, row["seeds"])
     for _, row in case[case["method"] == "limit"].tail(2).iterrows():
         ratio = row[["n_star", "low", "high"]] / row["predicted"]
         claim = "Theorem 1, part 2: n* of the limit over its prediction"
-        verdict = _within(claim, f"{name}, d={row['d']}", _CLOSED, LIMIT_OVER_PREDICTION, 1, *ratio)
-        yield _on_seeds(verdict, row["seeds"])
+        setting = f"{name}, d={row['d']}"
+        yield _within(claim, setting, _CLOSED, LIMIT_OVER_PREDICTION, ratio, row["seeds"])
     theory, (near, far) = bounds.averaging_exponent(first["k"]), FAR
     slope = math.log(predicted(first, far) / predicted(first, near), far / near)
     claim, band = "Theorem 1, part 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
-    yield _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, theory, slope, slope, slope)
-
-
-def _on_seeds(verdict: Verdict, seeds: int) -> Verdict:
-    if seeds >= LEAST_SEEDS:
-        return verdict
-    return replace(verdict, verdict="inconclusive", setting=f"{verdict.setting}, too few seeds")
+    yield _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, [slope] * 3, expected=theory)
 
 
 def _within(
@@ -84,14 +78,16 @@ def _within(
     setting: str,
     regime: str,
     band: tuple[float, float],
-    expected: float,
-    measured: float,
-    low: float,
-    high: float,
+    interval: Iterable[float],
+    seeds: float = math.inf,
+    expected: float = 1,
 ) -> Verdict:
     """It holds if the 95% interval lies inside the band, and fails if it lies outside."""
+    measured, low, high = interval
     inside, outside = band[0] <= low and high <= band[1], high < band[0] or band[1] < low
     word: Any = "holds" if inside else "fails" if outside else "inconclusive"
+    if seeds < LEAST_SEEDS:
+        word, setting = "inconclusive", f"{setting}, too few seeds"
     tolerance, error = abs(band[int(measured > expected)] - expected), (high - low) / (2 * 1.96)
     numbers = float(expected), float(measured), float(tolerance), float(error)
     return Verdict(claim, setting, *numbers, "equal", regime, word)

@@ -3,22 +3,31 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from typing import Any
 
-from ..analysis.curves import CASE
+from ..analysis import curves
 from ..errors import KeyedError
 from ..estimators import ESTIMATORS
 from ..keys import Key
 from ..links.link import MAX_DEGREE
 from ..method import METHODS
 from ..models.model import Model
+from ..own import file_model
+from ..own.function_model import FunctionModel
+from ..own.functions import OwnMethod
 from ..store.cells import OWN, Call, Cell
-from . import fit, plugins
 from .model_entries import Variant, variants
-from .options import DIMENSION, OWN_VALUES, SIZE, Ladder, Options, OwnOptions
-from .options import ESTIMATORS as CHOSEN
+from .options import (
+    DIMENSION,
+    ESTIMATORS_KEY,
+    OWN_VALUES,
+    SIZE,
+    Ladder,
+    MethodEntry,
+    OwnMethodEntry,
+)
 from .schema import Experiment, within
 
 _MOST_RUNGS = 1000
@@ -31,7 +40,8 @@ class Curve:
     cell: Cell
     call: Call
     method: str
-    setting: str
+    method_keys: curves.Keys
+    model_keys: curves.Keys
     n_formula: str
     estimators: tuple[str, ...] | None
 
@@ -60,44 +70,41 @@ def has_ladder(experiment: Experiment) -> bool:
 
 def expand(experiment: Experiment) -> list[Curve]:
     """List every call of every cell. Cheap methods on the same data and seeds share a cell."""
-    found: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+    found: dict[tuple[Any, ...], Curve] = {}
     shared: dict[tuple[Model, tuple[int, ...]], set[Call]] = defaultdict(set)
+    for curve in _curves(experiment):
+        # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
+        # but formulas that meet at one d are still two curves.
+        keys = map(curves.to_column, (curve.method_keys, curve.model_keys))
+        found.setdefault((curve.cell, curve.method, *keys, curve.estimators), curve)
+        if curve.call.described.shares_job:
+            shared[curve.cell.model, curve.cell.seeds].add(curve.call)
+    result = []
+    for curve in found.values():
+        together = shared[curve.cell.model, curve.cell.seeds]
+        calls = tuple(sorted(together, key=repr)) if curve.call in together else (curve.call,)
+        result.append(replace(curve, cell=replace(curve.cell, calls=calls)))
+    return result
+
+
+def _curves(experiment: Experiment) -> Iterator[Curve]:
     for name, entries in experiment.methods.items():
+        functions = {getattr(entry, "function", None) for entry in entries}
         for entry in entries:
             seeds = tuple(entry.seeds or experiment.seeds)
+            of_entry = {"function": entry.function} if len(functions) > 1 else {}
             with within(f"methods.{name}"):
                 chosen = _estimators(entry)
                 if not list(_cases(experiment, entry)):
                     raise KeyedError("k", "none of these orders is in the experiment")
-            for model, n_formula, model_setting in _data_sets(experiment, name, entry):
-                fit.check_model(model, experiment.rank)
-                for call, setting in _calls(name, entry, model, experiment.rank):
-                    with within(f"methods.{name}"):
-                        fit.check_call(call, model, experiment.rank, chosen or ())
-                    labels = (name, _joined(setting, model_setting), n_formula)
-                    # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
-                    # but formulas that meet at one d are still two curves.
-                    key = (model, call, seeds, *labels[:2], chosen)
-                    found.setdefault(key, (*labels, chosen))
-                    if name in METHODS and METHODS[name].shares_job:
-                        shared[model, seeds].add(call)
-    curves = []
-    for (model, call, seeds, *_), described in found.items():
-        together = shared.get((model, seeds), set())
-        calls = tuple(sorted(together, key=repr)) if call in together else (call,)
-        own = tuple(name for name in described[-1] or () if name not in ESTIMATORS)
-        curves.append(Curve(Cell(model, calls, seeds, experiment.rank, own), call, *described))
-    return curves
+            own = tuple(each for each in chosen or () if each not in ESTIMATORS)
+            for model, n_formula, model_keys in _data_sets(experiment, name, entry):
+                for call, keys in _calls(name, entry, model, experiment.rank):
+                    cell = Cell(model, (call,), seeds, experiment.rank, own)
+                    yield Curve(cell, call, name, of_entry | keys, model_keys, n_formula, chosen)
 
 
-def _joined(of_method: list[str], of_model: list[str]) -> str:
-    """Return a curve's setting, which tells a model's key from a method's of the same name."""
-    taken = {word.partition("=")[0] for word in of_method}
-    words = ["model." * (word.partition("=")[0] in taken) + word for word in of_model]
-    return ", ".join(of_method + words) or "default"
-
-
-def _cases(experiment: Experiment, entry: Options) -> Iterator[tuple[Variant, int]]:
+def _cases(experiment: Experiment, entry: MethodEntry) -> Iterator[tuple[Variant, int]]:
     """Return each variant of each model, with k. Those of one panel come together."""
     panels = defaultdict(list)
     for variant in variants(experiment):
@@ -106,31 +113,33 @@ def _cases(experiment: Experiment, entry: Options) -> Iterator[tuple[Variant, in
             if k > MAX_DEGREE:
                 raise KeyedError("k", f"{k} is above the greatest, {MAX_DEGREE}")
             if entry.k is None or str(k) in entry.k:
-                panels[variant.kind, k, *map(variant.named.get, CASE)].append((variant, k))
+                panels[variant.kind, k, variant.named.get("link")].append((variant, k))
     return chain.from_iterable(panels.values())
 
 
 def _data_sets(
-    experiment: Experiment, name: str, entry: Options
-) -> Iterator[tuple[Model, str, list[str]]]:
-    """Yield each data set, its formula for n, and what tells its curve from the others."""
+    experiment: Experiment, name: str, entry: MethodEntry
+) -> Iterator[tuple[Model, str, curves.Keys]]:
+    """Yield each data set, its formula for n, and the keys that tell it from the others."""
     for variant, k in _cases(experiment, entry):
-        with within("model"):
-            fixed = variant.kind.fixed_sizes(variant.given)
-        for sizes, formula in (
-            [(fixed, str(fixed["high"]))] if fixed else _sizes(experiment, name, entry, k)
-        ):
-            options = {}
+        if variant.kind is file_model.FileModel:
+            with within("model"):
+                fixed = file_model.sizes_of(**variant.given)
+            listed = [(fixed, str(fixed["high"]))]
+        else:
+            listed = list(_sizes(experiment, name, entry, k))
+        for sizes, formula in listed:
+            options: dict[str, Any] = {}
             for key, text in variant.texts.items():
                 with within(key.name if key in variant.kind.keys else f"model.{key.name}"):
                     options[key.name] = key.values.resolve(text, d=sizes["d"], k=k)
-            with within("model"):
-                model = variant.kind.build(options, k=k, **sizes, **variant.given).examined()
-            yield model, formula, variant.setting
+            if variant.kind is FunctionModel:
+                options = {"settings": tuple(options.items())}
+            yield variant.kind(k=k, **sizes, **options, **variant.given), formula, variant.keys
 
 
 def _sizes(
-    experiment: Experiment, name: str, entry: Options, k: int
+    experiment: Experiment, name: str, entry: MethodEntry, k: int
 ) -> Iterator[tuple[dict[str, int], str]]:
     def place(size: str) -> str:
         return f"methods.{name}.{size}" if getattr(entry, size) else size
@@ -164,40 +173,44 @@ def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, i
     return (low, high, size.points), f"{size.low} to {size.high}"
 
 
-def _estimators(entry: Options) -> tuple[str, ...] | None:
+def _estimators(entry: MethodEntry) -> tuple[str, ...] | None:
     listed = getattr(entry, "estimators", None)
-    if listed and isinstance(entry, OwnOptions):
+    if listed and isinstance(entry, OwnMethodEntry):
         with within("estimators"):
-            listed = None if _is_argument(entry, "estimators") else CHOSEN.values.texts(listed)
+            listed = (
+                None if _is_argument(entry, "estimators") else ESTIMATORS_KEY.values.texts(listed)
+            )
     return tuple(listed) if listed else None
 
 
-def _is_argument(entry: OwnOptions, key: str) -> bool:
+def _is_argument(entry: OwnMethodEntry, key: str) -> bool:
     """Tell whether a key goes to a user's function. `estimators` does only if it asks for it."""
-    return key != "estimators" or plugins.OwnMethod(entry.function).takes(key)
+    return key != "estimators" or OwnMethod(entry.function).takes(key)
 
 
-def _choices(name: str, entry: Options) -> dict[Key, list[str]]:
+def _choices(name: str, entry: MethodEntry) -> dict[Key, list[str]]:
     """Return each of a method's own keys, with the texts that an entry lists for it."""
-    if isinstance(entry, OwnOptions):
+    if isinstance(entry, OwnMethodEntry):
         with within(f"methods.{name}.function"):
             given = {k: v for k, v in entry.parameters().items() if _is_argument(entry, k)}
         return {Key(key, OWN_VALUES, "", always_named=True): given[key] for key in given}
     return {key: getattr(entry, key.name) for key in METHODS[name].keys}
 
 
-def _calls(name: str, entry: Options, model: Model, rank: int) -> Iterator[tuple[Call, list[str]]]:
+def _calls(
+    name: str, entry: MethodEntry, model: Model, rank: int
+) -> Iterator[tuple[Call, dict[str, str]]]:
     choices, function = _choices(name, entry), getattr(entry, "function", None)
-    method = plugins.OwnMethod(function) if function else METHODS[name]
+    method = OwnMethod(function) if function else METHODS[name]
     for texts in product(*choices.values()):
-        options, setting = {}, []
+        options, named = {}, {}
         for key, text in zip(choices, texts, strict=True):
             with within(f"methods.{name}.{key.name}"):
                 options[key.name] = key.values.resolve(text, d=model.d, k=model.k)
             if key.always_named or text != str(method.default(key)):
-                setting.append(f"{key.name}={text}")
+                named[key.name] = text
         with within(f"methods.{name}"):
             if rank > 1 and method.takes("rank"):
                 options.setdefault("rank", rank)
             settled = tuple(method.settle(options).items())
-        yield Call(OWN if function else name, settled, function), setting
+        yield Call(OWN if function else name, settled, function), named

@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ..analysis.curves import CASE
 from ..keys import Key, Values, as_list, plain
 from ..models.model import MODELS, Model
-from .file_model import FileModel
-from .function_model import FunctionModel
+from ..own.file_model import FileModel
+from ..own.function_model import FunctionModel
 from .options import OWN_VALUES, UsersFunction
 from .reading import typed
 from .section import Section
@@ -49,13 +48,13 @@ class Variant:
     """A model with one text for each of its keys.
 
     Attributes:
-        setting: the name=text words that tell its curves from those of other variants.
+        keys: those that tell its curves from those of other variants.
         given: its fields that are no keys.
     """
 
     kind: type[Model]
     texts: dict[Key, str]
-    setting: list[str]
+    keys: dict[str, str]
     given: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -85,23 +84,28 @@ def kind_of(entry: Any) -> type[Model]:
 
 
 def variants(experiment: Any) -> Iterator[Variant]:
+    several = len(experiment.model) > 1
     for entry in experiment.model:
-        kind, given, words = kind_of(entry), {}, []
+        kind, given, of_file = kind_of(entry), {}, {}
         choices = {key: texts for key in kind.keys if (texts := getattr(experiment, key.name))}
         if isinstance(entry, FunctionEntry):
-            given = {"source": entry.function}
-            choices = {Key(name, OWN_VALUES, ""): v for name, v in entry.parameters().items()}
+            given, parameters = {"source": entry.function}, entry.parameters()
+            choices = {
+                Key(n, OWN_VALUES, "", always_named=several): parameters[n] for n in parameters
+            }
         elif isinstance(entry, FileEntry):
             given = {"source": entry.file, "target": entry.label, "read": json.dumps(entry.read)}
-            words = [f"label={entry.label}"] * (len(experiment.model) > 1)
-        several = isinstance(entry, FunctionEntry) and len(experiment.model) > 1
-        named = [
-            key
-            for key, texts in choices.items()
-            if key.always_named or several or (len(texts) > 1 and key.name not in CASE)
-        ]
+            of_file = _file_keys(entry, experiment.model) if several else {}
+        # A link has a column of its own among those that name a curve.
+        named = [k for k in choices if k.always_named or (len(choices[k]) > 1 and k.name != "link")]
         for chosen in product(*choices.values()):
             texts = dict(zip(choices, chosen, strict=True))
-            yield Variant(
-                kind, texts, [*(f"{key.name}={texts[key]}" for key in named), *words], given
-            )
+            yield Variant(kind, texts, {key.name: texts[key] for key in named} | of_file, given)
+
+
+def _file_keys(entry: FileEntry, listed: list[Any]) -> dict[str, str]:
+    """Return the label, and the reader's options if the same column is read in two ways."""
+    alike = [e for e in listed if kind_of(e) is FileModel and e.file == entry.file]
+    twice = sum(each.label == entry.label for each in alike) > 1
+    options = {name: json.dumps(value, ensure_ascii=False) for name, value in entry.read.items()}
+    return {"label": entry.label} | (options if twice else {})

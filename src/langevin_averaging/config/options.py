@@ -20,8 +20,9 @@ from pydantic import (
 
 from .. import estimators
 from ..errors import KeyedError
-from ..keys import MOST_COUNT, Key, Value, Values, as_list
+from ..keys import MOST_COUNT, Key, Value, Values, as_list, plain
 from ..method import METHODS, Dynamics
+from ..own.functions import OwnMethod
 from .section import Checked, Section, field_of, number
 
 ORDER = Values("whole", variables="")
@@ -62,7 +63,7 @@ Sizes = Annotated[list[str] | Ladder, _SIZES]
 Seeds = Annotated[Sequence[int], PlainValidator(_seeds)]
 
 
-class Options(Section):
+class MethodEntry(Section):
     """Keys that every method takes. They replace the experiment's own for this entry alone."""
 
     k: Annotated[list[str] | None, Checked(ORDER)] = Field(
@@ -85,7 +86,7 @@ class _Estimators(Values):
         return f"{super().description()} or your own `module:function`"
 
 
-ESTIMATORS = Key(
+ESTIMATORS_KEY = Key(
     "estimators",
     _Estimators("word", tuple(estimators.ESTIMATORS)),
     "those to tabulate and draw; by default the tables hold all of the package's",
@@ -93,16 +94,16 @@ ESTIMATORS = Key(
 
 
 @cache
-def options_of(name: str) -> type[Options]:
+def entry_of(name: str) -> type[MethodEntry]:
     """Return the schema of a built-in method's entry, from its description."""
     method = METHODS[name]
     fields: dict[str, Any] = {key.name: field_of(key, method.default(key)) for key in method.keys}
     if isinstance(method, Dynamics):
         key = replace(
-            ESTIMATORS, values=_Estimators("word", estimators.applicable(method.has_drift))
+            ESTIMATORS_KEY, values=_Estimators("word", estimators.applicable(method.has_drift))
         )
         fields[key.name] = field_of(key, None)
-    return create_model(name, __base__=Options, **fields)
+    return create_model(name, __base__=MethodEntry, **fields)
 
 
 def _function_name(text: str) -> str:
@@ -136,10 +137,20 @@ class UsersFunction(Section):
         return result
 
 
-class OwnOptions(UsersFunction, Options):
+class OwnMethodEntry(UsersFunction, MethodEntry):
     """A user's method."""
 
     model_config = ConfigDict(extra="allow")
+
+    @classmethod
+    def kept_as_typed(cls, content: Mapping[Any, Any]) -> list[str]:
+        """Return keys such as `K`, which would be the grid's k, if the function has them."""
+        alike = [key for key in content if key != plain(key) in MethodEntry.model_fields]
+        function = next((content[key] for key in content if plain(key) == "function"), None)
+        try:
+            return [key for key in alike if OwnMethod(_function_name(str(function))).takes(key)]
+        except ValueError as error:
+            raise KeyedError("function", str(error)) from None
 
 
 class _OwnValues(Values):

@@ -14,9 +14,9 @@ from ..errors import ConfigError, KeyedError
 from ..keys import Values, as_list, match, plain
 from ..method import METHODS
 from ..models.model import MODELS
-from ..plots.captions import FONT_SIZE, KINDS, WIDTH
+from ..plots.kinds import FONT_SIZE, KINDS, WIDTH
 from . import model_entries, reading
-from .options import DIMENSION, ORDER, Options, OwnOptions, Seeds, Sizes, options_of
+from .options import DIMENSION, ORDER, MethodEntry, OwnMethodEntry, Seeds, Sizes, entry_of
 from .section import Checked, Section, field_of, number, safe_name
 
 FIGURES = tuple(KINDS)
@@ -47,13 +47,13 @@ def _first_mistake(error: ValidationError) -> tuple[list[str], str]:
     return path, str(inner) if inner else mistake["msg"].lower()
 
 
-def _methods(value: Any) -> dict[str, list[Options]]:
+def _methods(value: Any) -> dict[str, list[MethodEntry]]:
     pairs: list[tuple[Any, Any]] = []
     for item in as_list(value):
         pairs += item.items() if isinstance(item, Mapping) else [(item, None)]
     if not pairs or value is None:
         raise ValueError(f"give at least one method; choose from {', '.join(METHODS)}")
-    methods: dict[str, list[Options]] = {}
+    methods: dict[str, list[MethodEntry]] = {}
     for key, entries in pairs:
         name = plain(key) if plain(key) in METHODS else str(key)
         if name in methods and isinstance(value, Mapping):
@@ -65,7 +65,7 @@ def _methods(value: Any) -> dict[str, list[Options]]:
                     f"unknown method; {suggestion(name, METHODS)} "
                     "(your own method needs 'function: module:name')"
                 )
-            schema = options_of(name) if name in METHODS else OwnOptions
+            schema = entry_of(name) if name in METHODS else OwnMethodEntry
             checked = [schema.model_validate(entry or {}) for entry in entries]
         methods.setdefault(safe_name(name), []).extend(checked)
     return methods
@@ -143,7 +143,7 @@ class Experiment(Section):
         if free := [variant.kind.name for variant, order in fixed if order is None]:
             if self.k is None:
                 cause = f"this key is required: nothing here fixes it for {free[0]}"
-                hint = ". Give k, or a link such as `identity`" * (free[0] == "file")
+                hint = ". Give k, or a link such as `identity`" if free[0] == "file" else ""
                 raise KeyedError("k", cause + hint)
         elif self.k is not None:
             for variant, order in fixed:
@@ -163,10 +163,15 @@ _MODEL_KEYS: dict[str, Any] = {
 WithModelKeys = create_model("Experiment", __base__=Experiment, **_MODEL_KEYS)
 
 
+class _Studies(Values):
+    def texts(self, value: Any) -> list[str]:
+        return [] if value == [] else [name for name in super().texts(value) if name != THEOREM_1]
+
+
 class Claims(Section):
     """Tests of the paper's claims. `claims: {}` runs all the short ones."""
 
-    studies: Annotated[list[str], Checked(Values("word", (THEOREM_1, *STUDIES)))] = Field(
+    studies: Annotated[list[str], Checked(_Studies("word", (THEOREM_1, *STUDIES)))] = Field(
         [name for name in STUDIES if name not in LONG_STUDIES],
         description=f"the studies to run. Long, and only if named: {', '.join(LONG_STUDIES)}. "
         f"{THEOREM_1} runs nothing, and is always judged",
@@ -265,7 +270,7 @@ class Config(Section):
         if not self.experiments and self.claims is None:
             raise KeyedError("experiments", "give at least one experiment")
         if self.claims is not None:
-            taken = {f"{self.claims.prefix}_{study}" for study in self.claims.studies}
+            taken = {f"{self.claims.prefix}_{study}" for study in (THEOREM_1, *self.claims.studies)}
             for name in taken & set(self.experiments):
                 raise KeyedError(f"experiments.{name}", "a claim's figure has this name")
         return self

@@ -62,9 +62,10 @@ class Section(BaseModel):
         if not isinstance(content, Mapping | None):
             raise ValueError(f"expected keys such as '{names[0]}:', not {str(content)[:40]!r}")
         known = {name.lower(): name for name in names}
-        tidy: dict[str, Any] = {}
-        for key, value in (content or {}).items():
-            name = known.get(plain(key))
+        content = content or {}
+        as_typed, tidy = cls.kept_as_typed(content), {}
+        for key, value in content.items():
+            name = key if key in as_typed else known.get(plain(key))
             if name is None and cls.model_config["extra"] == "allow":
                 name = str(key)
             if name is None:
@@ -73,6 +74,10 @@ class Section(BaseModel):
                 raise KeyedError(str(key), f"this key is repeated: it is {name!r} again")
             tidy[name] = value
         return tidy
+
+    @classmethod
+    def kept_as_typed(cls, content: Mapping[Any, Any]) -> list[str]:
+        return []
 
     def canonical(self, *left_out: str) -> dict[str, Any]:
         """Return the keys that were given, as plain data that validates to an equal section."""

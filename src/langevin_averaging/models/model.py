@@ -1,17 +1,16 @@
 """A model makes problems for the workflow, and says all that the workflow needs to know of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .. import streams
 from ..cost import FLOPS, Cost
-from ..keys import Key, Value, parse_words, spell
+from ..keys import Key, Value, spell
 from .problem import Problem
 
 # Gives the problem with the first n samples of one data set.
@@ -33,6 +32,7 @@ class Model(ABC):
         stores_arrays: whether it has `to_arrays` and `from_arrays`. If not, each job draws.
         views_arrays: whether its problems are views of those arrays, and take no more memory.
         planted: whether θ* is `sphere.hidden_direction(d, seed)`. A user's model has its own truth.
+        uses_plain_seed: whether it may draw from `default_rng(seed)`, and not from `streams`.
     """
 
     name: ClassVar[str]
@@ -40,9 +40,8 @@ class Model(ABC):
     keys: ClassVar[tuple[Key, ...]] = ()
     stores_arrays: ClassVar[bool] = False
     views_arrays: ClassVar[bool] = False
-    always_stored: ClassVar[bool] = False
+    uses_plain_seed: ClassVar[bool] = False
     planted: ClassVar[bool] = True
-    folder_pattern: ClassVar[str] = ""  # what `folders` gives, if not one for each key
     seconds_per_entry: ClassVar[float] = 5e-9  # of one pass over the data in NumPy
 
     k: int
@@ -64,23 +63,6 @@ class Model(ABC):
         """Return k, if these values of the model's keys leave no choice of it."""
         return None
 
-    @classmethod
-    def fixed_sizes(cls, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Return d, low, high and any other field, if the config has no say in them."""
-        return {}
-
-    def example(self) -> Any:
-        """Return one of its problems, if `problem` does not say enough about them."""
-        return None
-
-    def examined(self) -> Self:
-        """Return it with any field that only its `example` can fill."""
-        return self
-
-    def truths(self) -> int:
-        """Return how many hidden directions it knows."""
-        return 1
-
     def has_law(self) -> bool:
         """Tell whether a `Sampler` draws from it."""
         return False
@@ -88,17 +70,6 @@ class Model(ABC):
     def checksum(self, seed: int) -> str:
         """Return what shows that a seed still gives the θ* that it gave."""
         return streams.checksum(seed, self.d)
-
-    def other_draws(self, path: Path) -> str:
-        """Explain a file whose checksum differs."""
-        return (
-            f"{path} comes from a NumPy that draws other numbers for its seed, and so another θ*. "
-            "Install the NumPy that made it, or delete results/ to start again."
-        )
-
-    def reading_cost(self) -> Cost:
-        """Return what it costs to read its source, if it has one."""
-        return Cost(0)
 
     def label(self) -> str:
         """Return a panel's title."""
@@ -162,28 +133,12 @@ class Model(ABC):
         return {name: value for name, value in values.items() if value is not None}
 
     def shown_name(self) -> str:
+        """Return what the tables and messages call it."""
         return self.name
-
-    def columns(self) -> dict[str, Value]:
-        """Return what a table says of it, but for its sizes."""
-        return {**self.options, "model": self.shown_name()}
 
     def folders(self) -> list[str]:
         """Return its part of a path after its name, as text that may need to be made safe."""
-        return self.words()
-
-    def words(self) -> list[str]:
-        """Return its keys for a command line."""
         return [f"{name}={spell(value)}" for name, value in self.options.items()]
-
-    @classmethod
-    def from_words(cls, words: Sequence[str], **sizes: int) -> Self:
-        defaults = {key.name: key.default for key in cls.keys}
-        return cls.build(parse_words(cls.keys, words, defaults), **sizes)
-
-    @classmethod
-    def build(cls, options: Mapping[str, Any], **rest: Any) -> Self:
-        return cls(**options, **rest)
 
     def to_record(self) -> dict[str, Any]:
         """Return it as plain values. Every record has a link and a noise, if only null ones."""
@@ -191,12 +146,15 @@ class Model(ABC):
         return {"model": self.name, "link": None, "noise": None} | given
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """Undo `to_record`, or take the model of a table's row, whose n is its one size."""
-        name, source = record["model"], record["model"].removeprefix("file:")
-        own = "function" if source == name else "file"  # a row names a user's model by its source
-        kind: Any = MODELS.get(name) or MODELS[own]
-        known = {"low": record.get("n"), "high": record.get("n"), "source": source, **record}
+    def from_record(cls, record: Mapping[str, Any]) -> "Model":
+        kind: Any = MODELS[record["model"]]
         return kind(
-            **{field.name: known[field.name] for field in fields(kind) if field.name in known}
+            **{each.name: record[each.name] for each in fields(kind) if each.name in record}
         )
+
+
+def model_of_row(row: Any) -> Model | None:
+    """Return the model of a table's row at any size, or None for a user's model or data file."""
+    if row["model"] not in MODELS:
+        return None
+    return Model.from_record({**row.dropna(), "low": 1, "high": 1})

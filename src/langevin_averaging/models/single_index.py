@@ -209,10 +209,6 @@ class LinkedModel(Model):
         link = options["link"]
         return None if link == "hermite" else links.get(link).information_exponent
 
-    def link_label(self) -> str:
-        order = str(self.k).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-        return f"h{order}" if self.link == "hermite" else self.link
-
     def remarks(self) -> list[str]:
         if caveat := self.sigma.caveat:
             return [f"Warning: {caveat}."]
@@ -297,7 +293,7 @@ class SingleIndexModel(LinkedModel):
         return self.from_arrays({"X": whole.X, "y": whole.y}, seed)
 
     def label(self) -> str:
-        return f"single-index, {self.link_label()}"
+        return f"single-index, {link_label(self.link, self.k)}"
 
     def held_out_size(self, n: int) -> int:
         return min(math.ceil(n / 4), _MOST_HELD_OUT)
@@ -312,6 +308,11 @@ class SingleIndexModel(LinkedModel):
 
     def sampler_arguments(self) -> dict[str, Any]:
         return {"link": self.sigma, "noise": self.noise}
+
+
+def link_label(link: str, k: int) -> str:
+    order = str(k).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return f"h{order}" if link == "hermite" else link
 
 
 def _link(text: str, k: int) -> links.Link:

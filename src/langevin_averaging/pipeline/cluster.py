@@ -31,7 +31,7 @@ def is_short(job: Job, plan: Plan) -> bool:
     small = (
         job.cost.seconds <= plan.config.cluster.login_seconds and job.cost.memory <= _LOGIN_MEMORY
     )
-    return small and not job.code.own and job.stage not in ("study", "own_truth")
+    return small and not job.runs_own_code and job.stage not in ("study", "own_truth")
 
 
 class Split(NamedTuple):

@@ -3,7 +3,6 @@
 import math
 
 from ..claims import LONG_STUDIES
-from ..config.plugins import method_of
 from ..cost import MB, NORMAL, Cost
 from ..dynamics.defaults import CHAINS
 from ..dynamics.driver import checkpoint_count
@@ -32,7 +31,8 @@ def truth_job(d: int, seeds: int) -> Cost:
 
 def data_job(model: Model, stored: bool) -> Cost:
     size = model.stored_bytes() if stored else 0
-    reading = model.reading_cost()
+    parsed = 4 / 3 * model.entries(model.high)  # a file's entries, with those that are held out
+    reading = Cost(1 + 5e-7 * parsed, 4e8 + 50 * parsed) if model.name == "file" else Cost(0)
     drawing = model.working_bytes() if stored or not model.planted else 0
     drawing += 0 if model.planted else _TABLES.memory
     seconds = _NUMPY.seconds + reading.seconds + size * (NORMAL / 4 + _WRITE)
@@ -41,13 +41,17 @@ def data_job(model: Model, stored: bool) -> Cost:
 
 
 def own_truth_job(model: Model, seeds: int) -> Cost:
-    once, kept = data_job(model, stored=False), seeds * model.stored_bytes() * model.always_stored
+    once, kept = data_job(model, stored=False), _held_out_bytes(model, seeds)
     return Cost(once.seconds * (1 + seeds / 4), once.memory + 3 * kept, 4096 + kept)
+
+
+def _held_out_bytes(model: Model, seeds: int) -> float:
+    return seeds * model.stored_bytes() if model.name == "file" else 0
 
 
 def run_job(cell: Cell, stored: bool) -> Cost:
     model, d = cell.model, cell.model.d
-    calls = [(method_of(call), call.arguments) for call in cell.calls]
+    calls = [(call.described, call.arguments) for call in cell.calls]
     compiled = any(method.compiled for method, _ in calls)
     start = _NUMBA if compiled or cell.calls[0].function or not model.planted else _NUMPY
     seconds, memory = start.seconds, start.memory
@@ -61,9 +65,8 @@ def run_job(cell: Cell, stored: bool) -> Cost:
     disk = 4096 + 8 * d * len(work)
     if cell.may_be_runs:
         chains = cell.calls[0].arguments.get("chains", 1) if cell.dynamics else CHAINS
-        checkpoint = (
-            8 if cell.dynamics and not cell.dynamics.has_drift else 16
-        ) * d**2 + 4 * chains * d
+        matrices = 1 if cell.dynamics and not cell.dynamics.has_drift else 2
+        checkpoint = 8 * matrices * d**2 + 4 * chains * d
         history = checkpoint_count(d) * checkpoint
         disk += 3 * checkpoint * len(model.sizes) + (0 if model.is_ladder else history)
         memory += 4 * history + 3 * disk
@@ -83,7 +86,7 @@ def estimate_job(cell: Cell, run: Cost) -> Cost:
 def metrics_job(cell: Cell, run: Cost) -> Cost:
     history = cell.may_be_runs and not cell.model.is_ladder
     rows = len(cell.seeds) * (300 if history else 6 * len(cell.model.sizes) * len(cell.calls))
-    held_out = len(cell.seeds) * cell.model.stored_bytes() * cell.model.always_stored
+    held_out = _held_out_bytes(cell.model, len(cell.seeds))
     memory = _TABLES.memory + 3 * (run.disk + held_out) + 3000 * rows
     return Cost(0.7 + 4e-5 * rows, memory, 8192 + 30 * rows)
 

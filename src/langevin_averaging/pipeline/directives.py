@@ -6,30 +6,27 @@ from typing import Any
 
 from snakemake.io import ancient
 
+from ..store import records
 from . import cluster, costs
 from .jobs import Job, Jobs
 from .stale import StaleMark
+
+_LONGEST_NAME = 255  # bytes
 
 
 class Directives:
     """Those of one rule, all from one method of `Jobs`.
 
     Args:
-        package_bytes: their hash when the jobs were planned.
         mark: None on a cluster's node, where nothing is decided.
         submitted: whether jobs may share their memory with the Snakemake that starts them.
     """
 
     def __init__(
-        self,
-        jobs: Jobs,
-        rule: str,
-        package_bytes: str = "",
-        mark: StaleMark | None = None,
-        submitted: bool = False,
+        self, jobs: Jobs, rule: str, mark: StaleMark | None = None, submitted: bool = False
     ) -> None:
         self._describe = cache(lambda **wildcards: jobs.remember(getattr(jobs, rule)(**wildcards)))
-        self._jobs, self._bytes, self._mark = jobs, package_bytes, mark
+        self._jobs, self._mark = jobs, mark
         self._extra_mb = cluster.SNAKEMAKE_MB if submitted else 0
 
     def _job(self, wildcards: Any) -> Job:
@@ -40,12 +37,14 @@ class Directives:
 
     def code(self, wildcards: Any) -> str:
         """Return `--code`, by which a job tells whether its code is still what was planned."""
-        return "-".join([*self._job(wildcards).code, self._bytes])
+        package = self._jobs.package
+        return f"{records.code_of(self._job(wildcards).stage, package)}-{package.raw}"
 
     def data(self, pattern: str) -> Callable[[Any], Any]:
         """Return a run's input, marked `ancient` where lost time stamps would rerun the run.
 
-        The mark is no default: if the data's job does run, Snakemake skips all that is behind it.
+        Other inputs are not marked, since Snakemake would not rerun a job whose `ancient` data are
+        made again.
         """
 
         def path(wildcards: Any) -> Any:
@@ -55,14 +54,19 @@ class Directives:
         return path
 
     def if_stale(self, wildcards: Any) -> list[str]:
-        if not self._mark:
-            return []
-        self.code(wildcards)  # fixes the code now, before any job waits in a queue
-        return self._mark.inputs(self._job(wildcards))
+        return self._mark.inputs(self._job(wildcards)) if self._mark else []
 
     def if_short(self, wildcards: Any) -> list[str]:
         """Give a long job an input that no rule makes, which leaves it to another rule."""
         return [] if cluster.is_short(self._job(wildcards), self._jobs.plan) else ["<not short>"]
+
+    def group(self, wildcards: Any) -> str | None:
+        """Submit a job as a group of one if its wildcards are too long for a folder's name.
+
+        SLURM's plugin names a log's folder after a job's wildcards, and after a group's name.
+        """
+        job, too_long = self._job(wildcards), len("_".join(wildcards).encode()) > _LONGEST_NAME
+        return job.stage if too_long and not cluster.is_short(job, self._jobs.plan) else None
 
     def priority(self, wildcards: Any) -> int:
         return self._job(wildcards).priority

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
+from .. import fingerprint
 from ..cost import Cost
 from ..errors import ConfigError
 from ..keys import spell
 from ..method import METHODS, Dynamics
 from ..models.model import Model
-from ..plots.captions import LADDER_VIEWS
+from ..plots.kinds import LADDER_VIEWS
 from ..store import paths
-from ..store.cells import Call, Cell
-from ..store.fingerprint import digest
+from ..store.cells import Call, Cell, model_words
 from ..store.freshness import Freshness, Recipe
 from ..store.storage import canonical_json
 from . import costs
@@ -29,6 +29,13 @@ class Job(Recipe):
     priority: int = 0
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def runs_own_code(self) -> bool:
+        if "cell" not in self.parameters:
+            return False
+        cell = Cell.from_record(self.parameters["cell"])
+        return bool(cell.estimators if self.stage == "estimate" else cell.functions)
+
 
 class Jobs:
     """One method for each rule. Its arguments are the rule's wildcards.
@@ -38,8 +45,13 @@ class Jobs:
     in `examples` of its cells, which spares expanding it.
     """
 
-    def __init__(self, plan: Plan, examples: list[Cell] | None = None) -> None:
-        self.plan = plan
+    def __init__(
+        self,
+        plan: Plan,
+        examples: list[Cell] | None = None,
+        package: fingerprint.Package | None = None,
+    ) -> None:
+        self.plan, self.package = plan, package or fingerprint.package()
         # Earlier experiments come first, so the paper's figures do not wait for the rest.
         self._priorities: dict[Any, int] = {n: i + 1 for i, n in enumerate(reversed(plan.names))}
         if examples is None:
@@ -55,7 +67,7 @@ class Jobs:
         self._views = {paths.view_part(cell): cell for cell in examples}
         self._known: dict[str, Job] = {}
         self._model = cache(self._find_model)
-        self.freshness = Freshness(self.making, plan.config.storage.keep_runs)
+        self.freshness = Freshness(self.making, self.package, plan.config.storage.keep_runs)
         makers: dict[str, Callable[..., Job]] = {
             paths.TRUTH: self.truth,
             paths.OWN_TRUTH: self.own_truth,
@@ -115,7 +127,7 @@ class Jobs:
             (paths.OWN_TRUTH.format(seeds=seeds, **sizes),),
             cost=costs.own_truth_job(model, len(listed)),
             priority=self._priorities.get(model, 0),
-            arguments={"model": [model.name, *model.words()], "seeds": paths.seed_ranges(listed)},
+            arguments={"model": model_words(model), "seeds": paths.seed_ranges(listed)},
         )
 
     def data(self, seed: str, **sizes: str) -> Job:
@@ -127,10 +139,7 @@ class Jobs:
             (paths.DATA.format(seed=seed, **sizes),),
             cost=costs.data_job(model, stored),
             priority=self._priorities.get(model, 0),
-            arguments={
-                "model": [model.name, *model.words()],
-                "store": "arrays" if stored else "recipe",
-            },
+            arguments={"model": model_words(model), "store": "arrays" if stored else "recipe"},
         )
 
     def langevin(self, options: str, eps: str, T: str, **others: str) -> Job:
@@ -171,7 +180,7 @@ class Jobs:
         grid = self._experiment(experiment).canonical("figure", "caption", "store_data")
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
         curves, outputs = self.plan.labels(experiment), self.plan.tables(experiment)[:2]
-        parameters = {"name": experiment, "experiment": grid, "curves": digest(curves)}
+        parameters = {"name": experiment, "experiment": grid, "curves": fingerprint.digest(curves)}
         parameters["figure"] = kind = self.plan.figure_kind(experiment)
         job = self._of_experiment("tables", experiment, parameters, outputs, inputs)
         return replace(
@@ -184,7 +193,7 @@ class Jobs:
         truths = [paths.cell_file(paths.truth_pattern(cell.model), cell) for cell in cells]
         inputs = [*(paths.cell_file(paths.ESTIMATES, cell) for cell in cells), *truths]
         outputs = [paths.table(experiment, name) for name in ("coefficients", "index")]
-        parameters = {"name": experiment, "curves": digest(curves)}
+        parameters = {"name": experiment, "curves": fingerprint.digest(curves)}
         job = self._of_experiment("coefficients", experiment, parameters, outputs, inputs)
         return replace(job, arguments={"curves": curves, "truths": truths})
 

@@ -5,7 +5,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+
+import yaml
 
 from ..cost import GB
 from .costs import MEMORY_MARGIN
@@ -43,13 +46,21 @@ def cgroup_bytes(root: Path = Path("/")) -> Iterator[int]:
                 yield int((groups / controller / folder / name).read_text())
 
 
+@cache  # the profile asks first, while the command line's relative paths still hold
 def is_local() -> bool:
-    """Tell from the command line that no job goes elsewhere: Snakemake itself says so too late."""
+    """Tell that no job goes elsewhere. Snakemake itself says so only after reading the rules."""
     parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--executor", "-e", default="local")
+    parser.add_argument("--executor", "-e")
     parser.add_argument("--profile", default=os.environ.get("SNAKEMAKE_PROFILE", "none"))
+    parser.add_argument("--workflow-profile", default="default")
+    parser.add_argument("--snakefile", "-s", type=Path, default="Snakefile")
     given, _ = parser.parse_known_args()
-    return (given.executor, given.profile) == ("local", "none")
+    # The workflow's own profile, where Snakemake looks for it.
+    folders = (Path(), Path("profiles"), given.snakefile.parent / "profiles")
+    places = [folder / given.workflow_profile for folder in folders]
+    files = [file for place in places for file in (place, place / "config.yaml") if file.is_file()]
+    profile = (yaml.safe_load(files[0].read_bytes()) if files else None) or {}
+    return (given.executor or profile.get("executor", "local"), given.profile) == ("local", "none")
 
 
 def local_resources() -> dict[str, int] | None:

@@ -1,5 +1,7 @@
 """A config's whole work: its cells, their costs, and the files that it ends in."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,17 +9,17 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from ..analysis import curves as naming
 from ..claims import THEOREM_1
-from ..config import grid, plugins, schema
+from ..config import fit, grid, schema
 from ..cost import GB, MB, Cost
 from ..errors import ConfigError, KeyedError
 from ..keys import spell
 from ..models.model import Model
-from ..plots.captions import LADDER_VIEWS
-from ..plots.kinds import MOST_OVER_TIME, Runs
+from ..own import files as own_files
+from ..plots import kinds
 from ..store import paths
-from ..store.cells import Cell
-from ..store.curves import Labels
+from ..store.cells import Cell, Labels
 from . import costs
 
 
@@ -29,26 +31,27 @@ class Plan:
     ) -> None:
         self.config, self.folders = config, list(dict.fromkeys(folders))
         self.names = list(config.experiments)
-        plugins.search_in(self.folders)
+        own_files.search_in(self.folders)
         self.formats = [each for each in schema.FORMATS if each in config.figures.formats]
         self.run_cost = cache(self._run_cost)
         if check:
             self._check_size()
-            self._check_experiments()
             limit = config.limits.memory_gb
             self.check_memory(limit, f"limits.memory_gb is {limit:g}")
             self._check_time_and_disk()
+            self._check_experiments()  # last, since it builds a user's model at its full size
 
     @classmethod
     def from_files(
         cls, files: Sequence[Path], overrides: Mapping[str, Any] | None = None
     ) -> "Plan":
         folders = [*(Path(file).parent.resolve() for file in files), Path.cwd()]
+        own_files.search_in(folders)  # the schema may ask a user's function for its parameters
         return cls(schema.load(files, overrides), folders)
 
     def is_stored(self, model: Model) -> bool:
         small = model.stores_arrays and model.stored_bytes() <= self.config.storage.data_mb * MB
-        return small or model.always_stored or model in self._asked_to_store
+        return small or model.name == "file" or model in self._asked_to_store
 
     @cached_property
     def _asked_to_store(self) -> set[Model]:
@@ -76,26 +79,45 @@ class Plan:
     def labels(self, name: str) -> list[str]:
         """Return an experiment's curves, as its jobs are told them."""
         place = {cell: index for index, cell in enumerate(self.cells[name])}
-        return [
+        taken: dict[str, set[str]] = defaultdict(set)
+        for c in self.curves[name]:
+            taken[c.method] |= c.method_keys.keys()
+        labels = [
             Labels(
                 place[c.cell],
                 c.cell.calls.index(c.call),
                 c.method,
-                c.setting,
+                naming.setting(naming.together(c.method_keys, c.model_keys, taken[c.method])),
+                naming.to_column(c.method_keys),
+                naming.to_column(c.model_keys),
                 c.n_formula,
                 c.estimators,
-            ).to_text()
+            )
             for c in self.curves[name]
         ]
+        return [json.dumps(each._asdict()) for each in labels]
 
     def figure_kind(self, name: str) -> str:
-        return _figure_kind(self.config.experiments[name], self.cells[name])
+        """Return the kind of figure, after checking that the experiment gives what it shows."""
+        shown = [
+            kinds.Shown(
+                method=cell.calls[0].method,
+                d=cell.model.d,
+                ladder=cell.model.is_ladder,
+                file=cell.model.name == "file",
+                timed=cell.may_be_runs,
+                eps=cell.calls[0].arguments.get("eps"),
+            )
+            for cell in self.cells[name]
+        ]
+        with schema.within("figure"):
+            return kinds.choose(self.config.experiments[name].figure, shown)
 
     def figures(self, *names: str) -> list[str]:
         return [f"figures/{name}.{suffix}" for name in names for suffix in self.formats]
 
     def ladder_figures(self, experiment: str) -> list[str]:
-        return self.figures(*(f"{experiment}/{kind}" for kind in LADDER_VIEWS))
+        return self.figures(*(f"{experiment}/{kind}" for kind in kinds.LADDER_VIEWS))
 
     @property
     def claim_prefix(self) -> str:
@@ -106,8 +128,7 @@ class Plan:
         if claims is None:
             return {}
         settings = {"effort": spell(float(claims.effort)), "seed": claims.seed}
-        measured = [study for study in claims.studies if study != THEOREM_1]
-        return {study: paths.STUDY.format(study=study, **settings) for study in measured}
+        return {study: paths.STUDY.format(study=study, **settings) for study in claims.studies}
 
     def claim_sources(self) -> dict[str, str]:
         """Return the table behind each claim's figure. Theorem 1's is made of the ladders."""
@@ -176,8 +197,15 @@ class Plan:
     def _check_experiments(self) -> None:
         if self.config.claims and not self.claim_sources():
             raise ConfigError(f"claims.studies: {THEOREM_1} needs an experiment with a ladder of n")
+        by_path: dict[str, Cell] = {}
         for name in self.cells:
             with _reporting(name):
+                for curve in self.curves[name]:
+                    fit.check(curve)
+                    path = paths.cell_file(paths.METRICS, curve.cell)
+                    if by_path.setdefault(path, curve.cell) != curve.cell:
+                        cause = f"two values, such as 1 and '1', would share the file {path}"
+                        raise KeyedError(f"methods.{curve.method}", cause)
                 self.figure_kind(name)
 
     def _check_time_and_disk(self) -> None:
@@ -222,20 +250,3 @@ def _reporting(experiment: str) -> Iterator[None]:
         yield
     except KeyedError as error:
         raise ConfigError(f"experiments.{experiment}.{error.key}: {error}") from None
-
-
-def _figure_kind(experiment: schema.Experiment, cells: list[Cell]) -> str:
-    """Return the kind of figure, after checking that the experiment gives what it shows."""
-    calls = [(cell, cell.calls[0]) for cell in cells if not cell.model.is_ladder]
-    runs = Runs(
-        ladder=len(calls) < len(cells),
-        file=experiment.has_file(),
-        timed={call.method for cell, call in calls if cell.may_be_runs},
-        direct=not all(cell.dynamics for cell, _ in calls),
-        drifts=any(call.method == "langevin" and call.arguments["eps"] != 0 for _, call in calls),
-        few=len({cell.model.d for cell in cells}) == 1 and len(cells) <= MOST_OVER_TIME,
-    )
-    kind = experiment.figure or runs.usual_kind()
-    with schema.within("figure"):
-        runs.require(kind)
-    return kind

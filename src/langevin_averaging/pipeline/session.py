@@ -13,11 +13,10 @@ from ..claims import CAPTIONS
 from ..errors import ConfigError
 from ..method import METHODS, Dynamics
 from ..models.model import MODELS
-from ..plots.captions import KINDS
+from ..plots.kinds import KINDS
 from ..plots.markup import escape
 from ..store import paths
-from ..store.fingerprint import package_bytes
-from . import machine, snapshot
+from . import UPGRADE, machine, snapshot
 from .directives import Directives
 from .jobs import Jobs
 from .plan import Plan
@@ -25,6 +24,8 @@ from .stale import StaleMark
 
 # Jobs run under the Python that runs Snakemake, whatever the PATH is.
 STAGE = shlex.join([sys.executable, "-P", "-m", "langevin_averaging.stages"])
+# An experiment's keys that earlier rules cannot serve, each with the first version that can.
+LEAST_RULES: dict[str, int] = {}
 
 
 def default_config(project: Path) -> Path:
@@ -33,31 +34,37 @@ def default_config(project: Path) -> Path:
 
 
 class Session:
-    """The state of one Snakemake invocation."""
+    """The state of one Snakemake invocation, whose Snakefile has this version of the `rules`.
 
-    def __init__(self, workflow: Any) -> None:
+    Users keep the Snakefile that `init` gave them, so all that a released one calls must stay.
+    """
+
+    def __init__(self, workflow: Any, rules: int = 1) -> None:
         self._workflow, self._mark = workflow, None
         if not workflow.is_main_process and snapshot.FILE.exists():
-            self.jobs, self._bytes = snapshot.load()
+            self.jobs = snapshot.load()
         else:
             # Snakemake would merge --configfile into the default config, so it is given none.
             files = workflow.overwrite_configfiles or [default_config(Path(workflow.basedir))]
-            self._bytes = package_bytes()
             try:
                 self.jobs = Jobs(Plan.from_files(files, workflow.config_settings.config))
             except ConfigError as error:
                 sys.exit(f"Error in the config: {error}")
         self.plan = self.jobs.plan
+        for name, experiment in self.plan.config.experiments.items():
+            if later := [k for k in experiment.model_fields_set if LEAST_RULES.get(k, 1) > rules]:
+                sys.exit(f"experiments.{name}.{later[0]} needs later rules than these. {UPGRADE}")
         if workflow.is_main_process:
             self._mark = StaleMark(self.jobs.freshness)
         self.submits = workflow.is_main_process and not machine.is_local()
-        settings = (self._bytes, self._mark, self.submits)
-        self.job = cache(lambda rule: Directives(self.jobs, rule, *settings))
+        self.job = cache(lambda rule: Directives(self.jobs, rule, self._mark, self.submits))
 
     def pattern(self, wildcard: str) -> str:
         """Return the constraint of a wildcard whose values the package or the config lists."""
         models = [
-            name + (kind.folder_pattern or "".join(f"(?:/{key.name}=[^/]+)?" for key in kind.keys))
+            name + "".join(f"(?:/{key.name}=[^/]+)?" for key in kind.keys)
+            if kind.planted
+            else f"{name}/[^/]+"
             for name, kind in MODELS.items()
         ]
         dynamics = [m for m in METHODS.values() if isinstance(m, Dynamics) and not m.wildcards]
@@ -87,7 +94,7 @@ class Session:
         self._lock()
         if self._mark:
             self._mark.lower()
-        snapshot.save(self.jobs, self._bytes)
+        snapshot.save(self.jobs)
         if self._workflow.local_exec:
             memory = machine.job_memory_gb()
             try:

@@ -8,32 +8,29 @@ import json
 from pathlib import Path
 
 from ..config import schema
-from ..store import records, storage
+from ..fingerprint import Package
+from ..own import files
+from ..store import storage
 from ..store.cells import Cell
-from ..store.fingerprint import Code
 from .jobs import Jobs
 from .plan import Plan
 
 FILE = Path(".snakemake/planned.json")
 
 
-def save(jobs: Jobs, package_bytes: str) -> None:
+def save(jobs: Jobs) -> None:
     content = {
         "config": jobs.plan.config.canonical(),
         "folders": list(map(str, jobs.plan.folders)),
         "cells": [cell.to_record() for cell in jobs.examples()],
-        "code": records.PLANNED,
-        "bytes": package_bytes,
+        "package": jobs.package,
     }
     with storage.atomic(FILE) as file:
         file.write(json.dumps(content).encode())
 
 
-def load() -> tuple[Jobs, str]:
-    """Return the jobs, and the hash of the package's bytes when they were planned."""
+def load() -> Jobs:
     content = json.loads(FILE.read_bytes())
-    records.PLANNED.update({key: Code(*code) for key, code in content["code"].items()})
-    plan = Plan(
-        schema.validate(content["config"]), list(map(Path, content["folders"])), check=False
-    )
-    return Jobs(plan, list(map(Cell.from_record, content["cells"]))), content["bytes"]
+    files.search_in(folders := list(map(Path, content["folders"])))
+    plan = Plan(schema.validate(content["config"]), folders, check=False)
+    return Jobs(plan, list(map(Cell.from_record, content["cells"])), Package(*content["package"]))

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ..claims.verdict import INTEGRATOR_BIAS, WITHIN
 from ..theory.equator import CLAIM_WIDTH
 from . import predictions, style
-from .captions import FONT_SIZE, WIDTH
+from .kinds import FONT_SIZE, WIDTH
 from .looks import COLOURS, MARKERS, of_method
 from .style import GUIDE
 
@@ -37,7 +37,7 @@ def _theorem(rows: pd.DataFrame) -> Figure:
     looks = _looks(rows["case"])
     for case, group in rows.groupby("case", sort=False):
         chains = int(group["chains"].iloc[0])
-        look = looks[case] | {"label": f"{case}, {chains} chain{'s' * (chains > 1)}"}
+        look = looks[case] | {"label": f"{case}, {chains} {'chains' if chains > 1 else 'chain'}"}
         path = group[group["eps"] == group["eps"].min()]
         direction.plot(path["time_over_bound"], path["angle"], linestyle="none", **look)
         direction.plot(path["time_over_bound"], path["noise_angle"], color=look["color"], lw=0.8)

@@ -17,10 +17,11 @@ def of_experiment(metrics: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
         if case["ladder"].any():
             parts += _exponents(case[case["ladder"]], exponents)
         for (method, estimator), runs in labels.groups(case[~case["ladder"]], VARIANT[::2]):
-            named = estimator not in ("average", "direct")
-            name = labels.method_label(method) + f" ({labels.estimator_name(estimator)})" * named
+            name = labels.method_label(method)
+            if estimator not in ("average", "direct"):
+                name += f" ({labels.estimator_name(estimator)})"
             parts.append(f"{name} {_outcome(runs)}")
-        more = f"; and {len(parts) - _MOST_LISTED} more" * (len(parts) > _MOST_LISTED)
+        more = f"; and {len(parts) - _MOST_LISTED} more" if len(parts) > _MOST_LISTED else ""
         sentences.append(f"{title}: {'; '.join(parts[:_MOST_LISTED])}{more}.")
     return sentences
 
@@ -28,11 +29,11 @@ def of_experiment(metrics: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
 def _exponents(case: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
     parts = []
     for fit in case[[*CASE, *VARIANT, "curve"]].drop_duplicates().merge(exponents).itertuples():
-        notes = [f"{fit.low:.2f} to {fit.high:.2f}"] * pd.notna(fit.low)
-        notes += [f"theory {fit.theory:g}"] * pd.notna(fit.theory)
-        notes += [fit.caveat] * pd.notna(fit.caveat)
+        notes = [f"{fit.low:.2f} to {fit.high:.2f}"] if pd.notna(fit.low) else []
+        notes += [f"theory {fit.theory:g}"] if pd.notna(fit.theory) else []
+        notes += [fit.caveat] if pd.notna(fit.caveat) else []
         slope = f"needs n ∝ d^{fit.exponent:.2f}" if pd.notna(fit.exponent) else "has no exponent"
-        parts.append(f"{fit.curve} {slope}" + f" ({', '.join(notes)})" * bool(notes))
+        parts.append(f"{fit.curve} {slope}" + (f" ({', '.join(notes)})" if notes else ""))
     return parts
 
 

@@ -33,7 +33,7 @@ def draw(read: labels.Reader) -> Figure:
         panel(axes, case, iterates, rows)
         if len(iterates):
             style.key(axes, "hollow: the run's last iterate", marker="o", linestyle="", **_HOLLOW)
-    return labels.finish(figure, rows)
+    return style.finish(figure, rows["curve"].unique())
 
 
 def _against_dimension(axes: Any, case: pd.DataFrame, last: pd.DataFrame, rows: Any) -> None:

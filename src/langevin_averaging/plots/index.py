@@ -22,4 +22,4 @@ def draw(read: labels.Reader) -> Figure:
         look = {"color": colour, "marker": marker, "s": 12 if len(part) < 300 else 4, "lw": 0}
         sns.scatterplot(part, x="index", y="label", ax=axes, **look)
         axes.set(xlabel="index, on held-out rows", ylabel=part["label_name"].iloc[0])
-    return labels.finish(figure, rows)
+    return style.finish(figure, rows["curve"].unique())

@@ -1,42 +1,75 @@
-"""Which kind of figure suits an experiment, and what each kind needs. Both go by a `Runs`."""
+"""The kinds of figure, how to read each, and what each needs. Nothing here needs Matplotlib."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .captions import LADDER_VIEWS
+WIDTH, FONT_SIZE = 5.5, 8  # inches and points
+
+_SEEDS = "Lines are medians over seeds, and their bands reach from the least seed to the greatest."
+_MEANS = "Lines are means over seeds, and their bands one standard error."
+KINDS = {
+    "grid": (
+        "Overlap with θ* at the end of each run, as a median over seeds. A filled marker is the "
+        "estimate, and a hollow one the same run's last iterate."
+    ),
+    "trajectories": (
+        f"The time average's overlap with θ*, and one seed's iterate in thin lines. {_SEEDS} A "
+        "setting is set apart unless most of its seeds reach overlap² ½ from the equator."
+    ),
+    "parity": (
+        "First: the first-order estimator, the normalised time average. Then: the top eigenvector "
+        f"of the averaged second moment, and one seed's iterate in thin lines. {_SEEDS}"
+    ),
+    "scaling": (
+        "The threshold n*, where the mean of overlap² over seeds reaches ½, against d, with 95% "
+        "intervals. Dashed lines have the theory's slopes, and a broad one is the prediction, "
+        "dotted where extreme samples make it too low."
+    ),
+    "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
+    "collapse": f"Overlap² against n over the theory's power of d. {_MEANS}",
+    "methods": f"Overlap² against n for all methods, on the same data at one d. {_MEANS}",
+    "index": (
+        "The label against the estimated index, on the rows that the first seed held out. p is "
+        "that of a permutation test for any dependence between the two."
+    ),
+    "cost": f"Overlap against the number of drift evaluations. {_SEEDS}",
+    "map": (
+        "First: median overlap of the paper's estimator over ε and T. Then: the time, summed over "
+        "chains, that it needs for overlap 0.8, beside the theorem's requirement."
+    ),
+    "rates": f"Overlap of the averaged estimator against the learning rate. {_SEEDS}",
+}
+# What a `scaling` figure comes with, in files of their own.
+LADDER_VIEWS = ("overlap", "collapse", "methods")
+_MOST_OVER_TIME = 24  # settings
 
 
-class Runs(NamedTuple):
-    """What an experiment holds, as its config or its table says.
+class Shown(NamedTuple):
+    """One setting of a method on one data set. It is `timed` if it may have checkpoints."""
 
-    Attributes:
-        timed: its methods at a fixed n that may have checkpoints.
-        direct: whether it has any other at a fixed n.
-        drifts: whether it has Algorithm 1 at a fixed n and a fixed ε above 0.
-        few: whether it has one d, and few enough settings to draw each over time.
-    """
-
+    method: str
+    d: int
     ladder: bool
     file: bool
-    timed: set[str]
-    direct: bool
-    drifts: bool
-    few: bool
-
-    def usual_kind(self) -> str:
-        if self.file or self.ladder:
-            return "index" if self.file else "scaling"
-        return "trajectories" if self.timed == {"sgd"} and self.few and not self.direct else "grid"
-
-    def require(self, kind: str) -> None:
-        fits, need = {
-            "grid": (True, ""),
-            "index": (self.file, "a data file"),
-            "map": (self.drifts, "langevin at a fixed n, with eps above 0"),
-            "rates": ("sgd" in self.timed, "sgd at a fixed n"),
-            **dict.fromkeys(("scaling", *LADDER_VIEWS), (self.ladder, "a ladder of n")),
-        }.get(kind, (bool(self.timed), "a dynamics at a fixed n"))
-        if not fits:
-            raise ValueError(f"{kind} needs {need}")
+    timed: bool
+    eps: Any
 
 
-MOST_OVER_TIME = 24
+def choose(kind: str | None, shown: list[Shown]) -> str:
+    """Return the kind that suits an experiment, or else refuse one that it cannot give."""
+    ladder, file = any(each.ladder for each in shown), any(each.file for each in shown)
+    timed = [each for each in shown if each.timed and not each.ladder]
+    if kind is None:
+        few = len({each.d for each in shown}) == 1 and len(shown) <= _MOST_OVER_TIME
+        over_time = few and all(each.method == "sgd" for each in shown)
+        return "index" if file else "scaling" if ladder else "trajectories" if over_time else "grid"
+    drifts = any(each.method == "langevin" and each.eps != 0 for each in timed)
+    fits, need = {
+        "grid": (True, ""),
+        "index": (file, "a data file"),
+        "map": (drifts, "langevin at a fixed n, with eps above 0"),
+        "rates": (any(each.method == "sgd" for each in timed), "sgd at a fixed n"),
+        **dict.fromkeys(("scaling", *LADDER_VIEWS), (ladder, "a ladder of n")),
+    }.get(kind, (bool(timed), "a dynamics at a fixed n"))
+    if not fits:
+        raise ValueError(f"{kind} needs {need}")
+    return kind

@@ -1,18 +1,25 @@
 """Which curves a figure shows, and what it calls them."""
 
+import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..analysis.curves import CASE
+from ..analysis.curves import CASE, KEYS, together
 from ..estimators import ESTIMATORS, applicable
 from ..method import METHODS
-from ..models.model import Model
-from . import style
+from ..models.model import model_of_row
+from ..models.single_index import link_label
 
 # Gives one of an experiment's tables by its name.
 Reader = Callable[[str], pd.DataFrame]
+_PHRASES = {
+    ("start", "theory"): "start at overlap 1/√d",
+    ("start", "random"): "random start",
+    ("sampling", "fresh"): "fresh data",
+    ("sampling", "sign_control"): "sign control",
+}
 
 
 def chosen(rows: pd.DataFrame, *defaults: str) -> pd.DataFrame:
@@ -43,88 +50,84 @@ def named(rows: pd.DataFrame, *sizes: str) -> pd.DataFrame:
     """Add `panel` (the model, link and k, with any of d and n), `curve`, and its `varied` keys."""
     rows = rows.sort_index()
     varied = _varied(rows)
-    rows = rows.assign(
-        varied=[varied[key] for key in zip(rows["method"], rows["setting"], strict=True)]
-    )
+    settings = [varied[key] for key in rows[["method", *KEYS]].itertuples(index=False, name=None)]
+    rows = rows.assign(varied=[text for text, _ in settings])
     panel = pd.Series("", rows.index)
     for key, part in groups(rows, [*CASE, *sizes]):
-        title = Model.from_record(part.iloc[0].dropna()).label()
+        title = _title(part.iloc[0])
         given = ", ".join(map(_size, sizes, key[len(CASE) :]))
         panel[part.index] = f"{title}\n{given}".strip()
-    variants = list(rows[["method", "varied", "estimator"]].itertuples(index=False, name=None))
+    variants = list(zip(rows["method"], settings, rows["estimator"], strict=True))
     names = _names(list(dict.fromkeys(variants)))
     return rows.assign(panel=panel, curve=[names[variant] for variant in variants])
 
 
-def _varied(rows: pd.DataFrame) -> dict[tuple[str, str], str]:
-    """Reduce each method's settings to the keys that differ for some one model, link and k."""
+def _title(row: pd.Series) -> str:
+    if model := model_of_row(row):
+        return model.label()
+    link = [link_label(row["link"], row["k"])] if pd.notna(row["link"]) else []
+    if row["model"].startswith("file:"):
+        return ", ".join([row["model"].removeprefix("file:"), *link])
+    return ", ".join([row["model"], *link, f"k = {row['k']}"])
+
+
+class _Varied(NamedTuple):
+    """The keys that tell a curve from its method's others, and whether any is the method's own."""
+
+    text: str
+    of_method: bool
+
+
+def _varied(rows: pd.DataFrame) -> dict[tuple[str, ...], _Varied]:
+    """Reduce each method's keys to those that differ for some one model, link and k."""
     reduced = {}
-    for (method,), own in groups(rows.drop_duplicates([*CASE, "method", "setting"]), ["method"]):
-        keys = {"start"}
+    for (method,), own in groups(rows.drop_duplicates([*CASE, "method", *KEYS]), ["method"]):
+        pairs = list(own[KEYS].itertuples(index=False, name=None))
+        keys = METHODS[method].keys if method in METHODS else ()
+        usual = {key.name: METHODS[method].default(key) for key in keys}
+        taken = {name for pair in pairs for name in json.loads(pair[0])}
+        given = {pair: together(json.loads(pair[0]), json.loads(pair[1]), taken) for pair in pairs}
+        differing = {"start"}
         for _, case in groups(own, CASE):
-            parts = [set(parameters(setting)) for setting in case["setting"]]
-            keys |= {part.split("=")[0] for part in set.union(*parts) - set.intersection(*parts)}
-        usual = {key.name: METHODS[method].default(key) for key in _keys_of(method)}
-        for setting in own["setting"]:
-            given = dict(part.partition("=")[::2] for part in parameters(setting))
+            sets = [set(given[pair].items()) for pair in map(tuple, case[KEYS].to_numpy())]
+            differing |= {name for name, _ in set.union(*sets) - set.intersection(*sets)}
+        for pair, texts in given.items():
             # A default number is named too. A default word, such as `auto`, goes without saying.
-            given |= {k: v for k, v in usual.items() if k not in given and type(v) in (int, float)}
-            kept = [pretty(f"{name}={value}") for name, value in given.items() if name in keys]
-            reduced[method, setting] = ", ".join(kept)
+            texts |= {
+                n: str(v) for n, v in usual.items() if n not in texts and type(v) in (int, float)
+            }
+            kept = [name for name in texts if name in differing]
+            text = ", ".join(_pretty(name, texts[name]) for name in kept)
+            reduced[method, *pair] = _Varied(text, not taken.isdisjoint(kept))
     return reduced
 
 
-def _keys_of(method: str) -> tuple[Any, ...]:
-    return METHODS[method].keys if method in METHODS else ()
-
-
-def _names(variants: list[tuple[str, str, str]]) -> dict[tuple[str, str, str], str]:
+def _names(variants: list[tuple[str, _Varied, str]]) -> dict[tuple[str, _Varied, str], str]:
     """Name each method, setting and estimator by what tells it from the others."""
     methods, settings, _ = map(set, zip(*variants, strict=True)) if variants else ((), (), ())
     names = {}
     for method, setting, estimator in variants:
-        words = [setting, estimator_name(estimator) * (estimator not in ("average", "direct"))]
-        if len(methods) > 1 or len(settings) == 1 or not setting or setting.startswith("noise"):
+        words = [setting.text]
+        if len(methods) > 1 or len(settings) == 1 or not setting.of_method:
             words.insert(0, method_label(method))
+        if estimator not in ("average", "direct"):
+            words.append(estimator_name(estimator))
         names[method, setting, estimator] = ", ".join(filter(None, words))
     return names
 
 
-def parameters(setting: str) -> list[str]:
-    """Split a setting into its name=value parts. A formula may hold commas of its own."""
-    parts: list[str] = []
-    for piece in setting.split(", "):
-        if "=" in piece or not parts:
-            parts.append(piece)
-        else:
-            parts[-1] += f", {piece}"
-    return [] if setting in ("default", "") else parts
-
-
-def pretty(part: str) -> str:
-    name, _, value = part.partition("=")
-    if name == "start":
-        return {"theory": "start at overlap 1/√d", "random": "random start"}.get(value, part)
-    if name == "sampling":
-        return {"fresh": "fresh data", "sign_control": "sign control"}.get(value, part)
-    name = {"eps": "ε", "lr": "η", "batch_size": "batch"}.get(name, name)
-    return f"{name} = {value.replace(' * ', '·')}"
+def _pretty(name: str, text: str) -> str:
+    short = {"eps": "ε", "lr": "η", "batch_size": "batch"}.get(name, name)
+    return _PHRASES.get((name, text), f"{short} = {text.replace(' * ', '·')}")
 
 
 def flags(statuses: pd.Series) -> str:
     """Say how many of some runs were not `ok`, and why."""
     counts = statuses[statuses != "ok"].value_counts()
     return ", ".join(
-        f"{count} of {len(statuses)} " * (len(statuses) > 1) + status.replace("_", " the ")
+        (f"{count} of {len(statuses)} " if len(statuses) > 1 else "") + status.replace("_", " the ")
         for status, count in counts.items()
     )
-
-
-def finish(figure: Any, rows: pd.DataFrame) -> Any:
-    """Finish a figure of the curves in `rows`."""
-    if rows["curve"].str.contains("†").any():
-        style.key(figure.axes[-1], "† beyond the paper", linestyle="")
-    return style.finish(figure, rows["curve"].unique())
 
 
 def power_of_d(exponent: float) -> str:

@@ -84,7 +84,7 @@ def ring(axes: Any, x: Any, y: Any, which: str) -> None:
 def equator_band(rows: pd.DataFrame, d: Any) -> tuple[Any, Any]:
     """Return the ends of the equator at d, for the overlaps of one panel."""
     edge = equator.uniform_range(d)
-    return -edge * parity.is_signed(rows["k"].iloc[0]), edge
+    return -edge if parity.is_signed(rows["k"].iloc[0]) else 0, edge
 
 
 EQUATOR: dict[str, Any] = {

@@ -1,5 +1,6 @@
 """Overlap over ε and T. A run's checkpoints give every shorter T at no cost."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ def draw(read: labels.Reader) -> Figure:
     ]
     figure, axes = style.panels(titles, columns=style.columns_for(2.4, 2))
     for heat, needed, case in zip(axes[::2], axes[1::2], cases, strict=True):
-        given = case["setting"].str.contains("eps=")
+        given = case["method_keys"].map(lambda keys: "eps" in json.loads(keys))
         grid = case[given] if given.any() else case
         curves = {eps: median(_longest(runs), "total") for eps, runs in grid.groupby("eps")}
         figure.colorbar(_heat(heat, curves, grid), ax=heat, label="median overlap with θ*")

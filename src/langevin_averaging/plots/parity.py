@@ -34,4 +34,4 @@ def draw(read: labels.Reader) -> Figure:
         if case["side"].iloc[0] == "second_order" or len(panels) == 1:
             thin_iterates(axes, case, everything, look)
         curves(axes, case.assign(k=2), look)  # these overlaps have no sign, as at an even k
-    return labels.finish(figure, rows)
+    return style.finish(figure, rows["curve"].unique())

@@ -15,7 +15,7 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
     rows = theorem1.curves(thresholds)
     if rows.empty or rows["n_star"].isna().all():
         return style.panels(["No ladder of Algorithm 1 or its limit has a threshold."], height=1)[0]
-    rows = labels.named(rows.assign(setting="default", n=1))
+    rows = labels.named(rows.assign(method_keys="{}"))
     if rows["noise"].nunique() > 1:
         rows["panel"] += rows["noise"].map(", noise {:g}".format, na_action="ignore").fillna("")
     powers = rows["k"].map(bounds.averaging_exponent)
@@ -36,7 +36,6 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
         scaling.intervals(axes, case, look["palette"])
         axes.set(xscale="log", ylim=(0, None), xlabel="dimension d")
         axes.set_ylabel(f"n* / {labels.power_of_d(power)}")
-    style.key(figure.axes[-1], "† beyond the paper", linestyle="")
     return figure
 
 
@@ -75,5 +74,4 @@ def sgd_parts(rows: pd.DataFrame) -> Figure:
         looks.overlap_axis(direction, runs.assign(d=sgd_signal.D))
         for panel in (direction, size):
             panel.set(xscale="log", xlabel="learning rate η")
-    style.key(axes[-1], "† beyond the paper", linestyle="")
     return figure

@@ -1,7 +1,10 @@
 """The averaged estimator's overlap against SGD's learning rate."""
 
+import json
+
 from matplotlib.figure import Figure
 
+from ..analysis.curves import to_column
 from ..theory import bounds
 from . import labels, looks, style
 
@@ -11,7 +14,7 @@ def draw(read: labels.Reader) -> Figure:
     rows = metrics[metrics["method"].isin(["sgd", "sgd_limit"]) & ~metrics["ladder"]]
     rows = labels.chosen(rows, "average", "direct")
     rows = rows.assign(
-        overlap=rows["overlap"].fillna(0), setting=rows["setting"].map(_without_rate)
+        overlap=rows["overlap"].fillna(0), method_keys=rows["method_keys"].map(_without_rate)
     )
     rows = labels.named(rows, "d", "n")
     figure, panels = style.facets(rows)
@@ -25,8 +28,8 @@ def draw(read: labels.Reader) -> Figure:
         axes.axvline(scale, label="η = 1/√d", **style.GUIDE)
         looks.overlap_axis(axes, case)
         axes.set_xlabel("learning rate η")
-    return labels.finish(figure, rows)
+    return style.finish(figure, rows["curve"].unique())
 
 
-def _without_rate(setting: str) -> str:
-    return ", ".join(part for part in labels.parameters(setting) if not part.startswith("lr="))
+def _without_rate(keys: str) -> str:
+    return to_column({name: text for name, text in json.loads(keys).items() if name != "lr"})

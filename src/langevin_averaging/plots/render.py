@@ -1,18 +1,31 @@
 """From an experiment's tables to a figure of any kind."""
 
-from importlib import import_module
-
 import pandas as pd
 from matplotlib.figure import Figure
 
-from . import labels, style
-from .kinds import MOST_OVER_TIME, Runs
+from ..analysis.curves import CASE, with_keys
+from . import grid, index, kinds, labels, ladder_views, parity, rates, scaling, style, trajectories
+from . import map as heat_map
+
+_DRAW = {
+    "grid": grid.draw,
+    "trajectories": trajectories.draw,
+    "parity": parity.draw,
+    "scaling": scaling.draw,
+    "overlap": ladder_views.overlap,
+    "collapse": ladder_views.collapse,
+    "methods": ladder_views.methods,
+    "index": index.draw,
+    "cost": trajectories.cost,
+    "map": heat_map.draw,
+    "rates": rates.draw,
+}
 
 
 def render(kind: str, read: labels.Reader, width: float, font_size: float) -> Figure:
     def scored(table: str) -> pd.DataFrame:
         """Leave out a model without a truth, whose missing overlaps would be drawn as 0."""
-        rows = read(table)
+        rows = with_keys(read(table))
         if kind == "index" or "overlap" not in rows:
             return rows
         blind = rows["overlap"].isna() & (rows["status"] != "diverged")
@@ -22,21 +35,15 @@ def render(kind: str, read: labels.Reader, width: float, font_size: float) -> Fi
         if (rows := scored("metrics")).empty:
             return style.note("The model gives no truth, so there is no overlap to draw.")
         try:
-            describe(rows).require(kind)
+            kinds.choose(kind, shown(rows))
         except ValueError as error:  # a user's method may turn out to return no run
             return style.note(f"The figure {error}.")
-        return import_module(f".{kind}", __package__).draw(scored)
+        return _DRAW[kind](scored)
 
 
-def describe(metrics: pd.DataFrame) -> Runs:
-    fixed = metrics[~metrics["ladder"]]
-    timed = fixed["estimator"] != "direct"
-    settings = len(fixed.drop_duplicates(["model", "link", "k", "n", "method", "setting"]))
-    return Runs(
-        ladder=metrics["ladder"].any(),
-        file="p_value" in metrics,
-        timed=set(fixed[timed]["method"]),
-        direct=not timed.all(),
-        drifts=any((fixed["method"] == "langevin") & (fixed["eps"] != 0)),
-        few=metrics["d"].nunique() == 1 and settings <= MOST_OVER_TIME,
-    )
+def shown(metrics: pd.DataFrame) -> list[kinds.Shown]:
+    settings = metrics.drop_duplicates([*CASE, "method", "setting", "d", "n", "ladder"])
+    return [
+        kinds.Shown(r.method, r.d, r.ladder, "p_value" in metrics, r.estimator != "direct", r.eps)
+        for r in settings.itertuples()
+    ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis.curves import CASE, VARIANT
+from ..analysis.curves import CASE, VARIANT, squares
 from . import labels, looks, style
 
 PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
@@ -17,7 +17,7 @@ _CENSORED = {"never crosses": ("n_max", "^", "above"), "starts above": ("n_min",
 
 
 def draw(read: labels.Reader) -> Figure:
-    ladders = squares(read).query("ladder")
+    ladders = with_squares(read).query("ladder")
     curves = ladders[[*CASE, *VARIANT, "panel", "curve"]].drop_duplicates()
     rows = curves.merge(read("thresholds")).merge(read("exponents")[[*CASE, *VARIANT, "theory"]])
     figure, panels = style.facets(rows, height=2.5)
@@ -40,13 +40,13 @@ def draw(read: labels.Reader) -> Figure:
         style.key(figure.axes[0], "runs: " + flags.replace(", ", ",\n"), linestyle="")
     if "not_converged" in ladders and (count := ladders["not_converged"].sum()):
         style.key(figure.axes[0], f"iterations that did not converge: {count}", linestyle="")
-    return labels.finish(figure, ladders)
+    return style.finish(figure, ladders["curve"].unique())
 
 
-def squares(read: labels.Reader) -> pd.DataFrame:
+def with_squares(read: labels.Reader) -> pd.DataFrame:
     """Return the runs that a ladder's figures show, with overlap², which is 0 if one diverged."""
     rows = labels.named(labels.chosen(read("metrics"), "average", "direct"))
-    return rows.assign(square=rows["overlap"].fillna(0) ** 2)
+    return rows.assign(square=squares(rows))
 
 
 def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
@@ -72,14 +72,10 @@ def prediction_look(case: pd.DataFrame) -> dict[str, Any]:
 
 
 def _prediction(axes: Any, rows: pd.DataFrame) -> None:
-    """Curves with one limit share a line, which goes as far as the widest of them."""
-    drawn: list[set[tuple[int, float]]] = []
-    curves = [curve.sort_values("d") for _, curve in labels.groups(rows, ["curve"])]
-    for curve in sorted(curves, key=len, reverse=True):
-        points = set(zip(curve["d"], np.log(curve["predicted"] + 1).round(3), strict=True))
-        if not any(points <= others for others in drawn):
-            drawn.append(points)
-            axes.plot(curve["d"], curve["predicted"], **prediction_look(curve))
+    """Draw a line for each data set's limit, and one for its partial trace, which may differ."""
+    for _, curve in rows.groupby([rows["model_keys"], rows["method"] == "partial_trace"]):
+        curve = curve.drop_duplicates("d").sort_values("d")
+        axes.plot(curve["d"], curve["predicted"], **prediction_look(curve))
 
 
 def _slopes(axes: Any, rows: pd.DataFrame, least_d: float, most_d: float) -> None:

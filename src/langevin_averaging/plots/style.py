@@ -13,19 +13,24 @@ import pandas as pd
 import seaborn as sns
 from matplotlib import pyplot, ticker
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from .captions import FONT_SIZE, WIDTH
+from .kinds import FONT_SIZE, WIDTH
 
 GUIDE: dict[str, Any] = {"color": "0.4", "linestyle": "--", "linewidth": 0.8}
 SHADE = "#E3E3E3"
-# Matplotlib reads these when a figure is saved, and not when it is drawn. 42 is TrueType.
-_SAVING: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 200, "svg.hashsalt": ""}
+# Font type 42 is TrueType.
+_SAVING = {"pdf.fonttype": 42, "ps.fonttype": 42, "savefig.dpi": 200, "svg.hashsalt": ""}
+_SAVED = r"^(font|savefig|pdf|ps|svg|text)\."  # Matplotlib reads these again as it saves
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
 
 @contextmanager
 def page(width: float = WIDTH, font_size: float = FONT_SIZE) -> Iterator[None]:
-    """Draw at this width in inches, with all text at one size, whatever the user's rcParams are."""
+    """Draw at this width in inches, with all text at one size. Of the rcParams, keep the font."""
+    font: Any = dict(mpl.rcParams.find_all(r"^font\."))
+    families = [*font["font.family"], "DejaVu Sans"]  # the last has θ, ₃ and †
+    font["font.family"] = list(dict.fromkeys(families))
     settings = {
         "figure.figsize": (width, 1),
         "font.size": font_size,
@@ -37,7 +42,7 @@ def page(width: float = WIDTH, font_size: float = FONT_SIZE) -> Iterator[None]:
         "lines.linewidth": 1.1,
         "lines.markersize": 3.5,
     }
-    with pyplot.style.context(["default", settings]), pyplot.ioff():
+    with pyplot.style.context(["default", font, settings, _SAVING]), pyplot.ioff():
         yield
 
 
@@ -62,11 +67,12 @@ def facets(
     grid.figure.set_size_inches(width * columns, height * math.ceil(len(titles) / columns))
     pyplot.close(grid.figure)  # it is the caller's to show or save
     grid.figure.set_layout_engine("constrained")
-    grid.figure.savefig = partial(_save, grid.figure)
+    grid.figure.savefig = partial(_save, grid.figure, mpl.rcParams.find_all(_SAVED))
     found = []
     for axes, title, (_, part) in zip(grid.axes, titles, grid.facet_data(), strict=True):
         axes.set(title=title, visible=len(part) > 0)
-        found += [(axes, part)] * (len(part) > 0)
+        if len(part):
+            found.append((axes, part))
     return grid.figure, found
 
 
@@ -113,8 +119,10 @@ def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
         if place := axes.get_subplotspec():
             rows[place.rowspan.start].append(axes)
     height = figure.get_figheight() + sum(map(_wrap_titles, rows.values())) * 0.135 * _scale()
-    shown = sorted(filter(entries.get, entries), key=lambda label: label.startswith("†"))
-    figure.set_figheight(height + _legend(figure, {label: entries[label] for label in shown}))
+    entries = {label: handle for label, handle in entries.items() if handle}
+    if any("†" in text for text in (*first, *entries, *(a.get_title() for a in figure.axes))):
+        entries["† beyond the paper"] = Line2D([], [], linestyle="")
+    figure.set_figheight(height + _legend(figure, entries))
     return figure
 
 
@@ -172,6 +180,6 @@ def _power_of_ten(value: float, _: Any) -> str:
     return f"{factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
 
 
-def _save(figure: Figure, *arguments: Any, **options: Any) -> None:
-    with mpl.rc_context(_SAVING):
+def _save(figure: Figure, settings: Any, *arguments: Any, **options: Any) -> None:
+    with mpl.rc_context(settings):
         Figure.savefig(figure, *arguments, **options)

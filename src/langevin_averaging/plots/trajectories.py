@@ -33,7 +33,19 @@ def draw(read: labels.Reader) -> Figure:
         axes.set_title(headings.pop(case["works"].iloc[0], ""), loc="left")
         thin_iterates(axes, case, everything, look)
         curves(axes, case, look)
-    return labels.finish(figure, rows)
+    return style.finish(figure, rows["curve"].unique())
+
+
+def cost(read: labels.Reader) -> Figure:
+    """Draw the overlap against drift evaluations, for each estimator of a run."""
+    rows = labels.chosen(over_time(read), "average", "drift_average", "last")
+    rows = labels.named(rows.assign(work=rows["step"] * rows["chains"].fillna(1)), "d", "n")
+    figure, panels = style.facets(rows)
+    for axes, case in panels:
+        curves(axes, case, looks.of_curves(rows), "work")
+        axes.axhline(0.9, label="overlap 0.9", **style.GUIDE)
+        axes.set_xlabel("drift evaluations (steps × chains)")
+    return style.finish(figure, rows["curve"].unique())
 
 
 def over_time(read: labels.Reader) -> pd.DataFrame:

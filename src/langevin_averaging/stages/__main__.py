@@ -1,6 +1,6 @@
 """Run one job: python -m langevin_averaging.stages STAGE --help lists its arguments.
 
-They are the parameters of that stage's `main`, and those of type Path are its inputs. An argument
+They are the parameters of that stage's function, and those of type Path are its inputs. An argument
 @FILE stands for the lines of FILE, which is how a rule passes a long list.
 """
 
@@ -10,7 +10,6 @@ import gc
 import inspect
 import logging
 import os
-import pkgutil
 import shlex
 import sys
 import time
@@ -21,12 +20,25 @@ from importlib import import_module
 from pathlib import Path
 from typing import get_args, get_origin
 
-from ..config import plugins
 from ..errors import CacheError, ConfigError, MethodError
+from ..keys import as_list
+from ..own import files
 from ..threads import one_thread
 from .origin import Origin
 
 logger = logging.getLogger("langevin_averaging")
+# The function of each stage has its name. Its module is imported only for a job that needs it.
+_MODULES = {
+    "data": ["data", "truth", "own_truth"],
+    "runs": ["dynamics", "direct"],
+    "estimate": ["estimate"],
+    "metrics": ["metrics"],
+    "tables": ["tables", "thresholds", "combine"],
+    "coefficients": ["coefficients"],
+    "figures": ["figure", "study_figure"],
+    "claims": ["study", "claims"],
+    "summary": ["summary"],
+}
 
 
 def main(arguments: list[str]) -> int:
@@ -35,19 +47,15 @@ def main(arguments: list[str]) -> int:
         os.environ[f"{name}_NUM_THREADS"] = "1"
     started = time.perf_counter()
     name, *words = [word for argument in arguments or [""] for word in _expand(argument)]
-    known = name in [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    stage = known and getattr(import_module(f"{__package__}.{name}"), "main", None)
-    if not stage:
+    if not (module := next((each for each in _MODULES if name in _MODULES[each]), None)):
         sys.exit(__doc__)
+    stage = getattr(import_module(f"{__package__}.{module}"), name)
     options = vars(_parser(name, stage).parse_args(words))
     log = options.pop("log")
-    plugins.search_in(options.pop("folders"))
-    values = [
-        item
-        for value in options.values()
-        for item in (value if isinstance(value, list) else [value])
-    ]
-    inputs = [value for value in values if isinstance(value, Path)]
+    files.search_in(options.pop("folders"))
+    values = [item for value in options.values() for item in as_list(value or None)]
+    inputs, outputs = [v for v in values if isinstance(v, Path)], as_list(options["output"])
+    files.WATCH.ours = {path.absolute() for path in (*inputs, Path(f"{outputs[0]}.resume"))}
     try:
         _start_log(log)
         logger.debug(shlex.join([sys.executable, "-P", "-m", __package__, name, *words]))
@@ -59,7 +67,7 @@ def main(arguments: list[str]) -> int:
     except Exception as error:
         # After an OSError the log may be unwritable too, so that one always reaches stderr.
         level = logging.CRITICAL if isinstance(error, OSError) else logging.ERROR
-        logger.log(level, _explain(error, options["output"]))
+        logger.log(level, _explain(error, outputs[0]))
         return 1
     logger.debug(
         f"seconds={time.perf_counter() - started:.3f} cpu_seconds={time.process_time():.3f} "
@@ -75,7 +83,7 @@ def _expand(argument: str) -> list[str]:
 
 
 def _parser(name: str, stage: Callable[..., None]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog=name, description=sys.modules[stage.__module__].__doc__)
+    parser = argparse.ArgumentParser(prog=name, description=stage.__doc__)
     parser.add_argument("--log", type=Path)
     parser.add_argument("--folders", type=Path, nargs="*", default=[], help="of users' files")
     parser.add_argument("--code", default="", help="the hash of the code that was planned")
@@ -104,11 +112,11 @@ def _start_log(log: Path | None) -> None:
         logger.addHandler(logging.FileHandler(log, mode="w", encoding="utf-8"))
 
 
-def _explain(error: Exception, output: str | list[str]) -> str:
+def _explain(error: Exception, output: str) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return (
-            f"Error: no room to write {output if isinstance(output, str) else output[0]} "
-            f"({error.strerror}). Free some space and run snakemake again: finished work is kept."
+            f"Error: no room to write {output} ({error.strerror}). "
+            "Free some space and run snakemake again: finished work is kept."
         )
     if isinstance(error, CacheError | ConfigError | MethodError):
         return f"Error: {error}"

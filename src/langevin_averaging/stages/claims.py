@@ -1,4 +1,4 @@
-"""Judge the paper's claims from the studies' measurements and the measured thresholds."""
+"""Measure and judge the paper's claims."""
 
 from dataclasses import asdict, fields
 from importlib import import_module
@@ -14,9 +14,17 @@ from .origin import Origin
 _FIRST = ["claim", "predicted", "measured", "tolerance", "verdict"]
 
 
-def main(
+def study(origin: Origin, study: str, effort: float, seed: int, output: str) -> None:
+    """Take the measurements for one claim."""
+    writer = origin.writer(study=study, effort=effort, seed=seed)
+    rows = import_module(f"..claims.{study}", __package__).measure(seed, effort)
+    writer.table(output, rows)
+
+
+def claims(
     origin: Origin, studies: list[Path], thresholds: Path, exponents: Path, output: str
 ) -> None:
+    """Judge the claims from the studies' measurements and the measured thresholds."""
     files = {load_parameters(path)["study"]: str(path) for path in studies}
     writer = origin.writer(files=files)
     verdicts = {

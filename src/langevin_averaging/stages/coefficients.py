@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..store.cells import Cell
-from ..store.curves import Labels, parse_curves
-from ..store.fingerprint import digest
+from ..fingerprint import digest
+from ..store import records
+from ..store.cells import Cell, Labels, parse_curves
 from ..store.storage import load_arrays
 from .origin import Origin
 
 _MOST_POINTS = 2000  # of each index; a figure shows no more
 
 
-def main(
+def coefficients(
     origin: Origin,
     name: str,
     curves: list[str],
@@ -23,7 +23,8 @@ def main(
     output: list[str],
 ) -> None:
     writer = origin.writer(name=name, curves=digest(curves))
-    coefficients, points = [], []
+    writer.about["estimates"] = digest(records.lineage(records.read(path)) for path in estimates)
+    named, points = [], []
     for curve in parse_curves(curves):
         found, record = load_arrays(estimates[curve.cell])
         cell, held_out = Cell.from_record(record["cell"]), load_arrays(truths[curve.cell])[0]
@@ -31,7 +32,8 @@ def main(
             continue  # another model of the same experiment
         for i in _final_entries(found, curve):
             at, model = cell.seeds.index(found["seed"][i]), cell.model
-            names = {"experiment": name, **model.columns(), "k": model.k, "method": curve.method}
+            names = {"experiment": name, **model.options, "model": model.shown_name()}
+            names |= {"k": model.k, "method": curve.method}
             names |= {"setting": curve.setting, "estimator": str(found["estimator"][i])}
             names |= {"chosen": bool(curve.estimators), "seed": cell.seeds[at]}
             stride = -(-len(held_out["y"][at]) // _MOST_POINTS)
@@ -39,16 +41,14 @@ def main(
             for component, direction in enumerate(np.atleast_2d(found["direction"][i])):
                 row = names | {"component": component}
                 original = {"coefficient": direction @ held_out["to_original"][at]}
-                coefficients.append(
-                    pd.DataFrame(row | {"column": held_out["columns"][at]} | original)
-                )
+                named.append(pd.DataFrame(row | {"column": held_out["columns"][at]} | original))
                 shown = {
                     "index": X @ direction,
                     "label": y,
                     "label_name": str(held_out["label"][at]),
                 }
                 points.append(pd.DataFrame(row | shown))
-    for path, frames in zip(output, (coefficients, points), strict=True):
+    for path, frames in zip(output, (named, points), strict=True):
         writer.table(path, pd.concat(frames, ignore_index=True))
 
 

@@ -5,7 +5,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..analysis.curves import KEYS
 from ..method import METHODS
+from ..models.model import Model
 
 _INTEGERS = ("call", "k", "d", "n", "seed", "samples", "chains", "steps", "batch_size", "step")
 _FLOATS = (
@@ -16,6 +18,7 @@ _FLOATS = (
     "lr",
     "time",
     "overlap",
+    "least_overlap",
     "iterate_rms",
     "agreement",
     "seconds",
@@ -32,7 +35,7 @@ SCHEMA = pa.schema(
 RUN_SETTINGS = ("eps", "T", "dt", "lr", "chains", "steps", "batch_size", "step_too_large")
 # Names that mean something else in a table than a user's option can.
 _TAKEN = {*SCHEMA.names, "experiment", "method", "setting", "n_formula", "ladder", "chosen"}
-_TAKEN |= {"p_value", "student", "column", "coefficient", "component", "index", "label"}
+_TAKEN |= {"p_value", "student", "column", "coefficient", "component", "index", "label", *KEYS}
 _TAKEN |= {key.name for each in METHODS.values() for key in each.keys if key.values.kind == "word"}
 
 
@@ -42,11 +45,11 @@ def schema(more: Mapping[str, Any]) -> Any:
     return pa.unify_schemas([SCHEMA, pa.table(extra).schema])
 
 
-def of_model(described: Mapping[str, Any]) -> dict[str, Any]:
+def of_model(model: Model) -> dict[str, Any]:
     texts = {
-        name: str(described[name]) for name in ("model", "link", "student") if name in described
+        name: str(model.options[name]) for name in ("link", "student") if name in model.options
     }
-    return numbers(described, "noise") | texts
+    return numbers(model.options, "noise") | {"model": model.shown_name()} | texts
 
 
 def numbers(options: Mapping[str, Any], *allowed: str) -> dict[str, Any]:

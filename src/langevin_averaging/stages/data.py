@@ -1,32 +1,50 @@
-"""A data set: its arrays, or a recipe from which each job draws them."""
+"""Data sets, and the truths that only the metrics read."""
 
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import CacheError
-from ..models.model import MODELS, Model, Problems
-from ..store.cells import Cell
-from ..store.paths import parse_sizes
+from ..models.model import Model, Problems
+from ..sphere import hidden_direction
+from ..store.cells import Cell, parse_model
+from ..store.paths import parse_seeds, parse_sizes
 from ..store.provenance import FIRST_RELEASE
 from ..store.storage import load_arrays, load_parameters
 from .origin import Origin
 
 
-def main(
+def data(
     origin: Origin, model: list[str], k: int, d: int, n: str, seed: int, store: str, output: str
 ) -> None:
-    data, stored = parse_model(model, k, d, n), store == "arrays"
-    writer = origin.writer(cell=Cell(data, (), (seed,)).to_record(), stored=stored)
-    arrays = {"n": np.array(data.sizes, float), "checksum": data.checksum(seed)}
+    """Write a data set's arrays, or a recipe from which each job draws them."""
+    source, stored = parse_model(model, k=k, d=d, **parse_sizes(n)), store == "arrays"
+    writer = origin.writer(cell=Cell(source, (), (seed,)).to_record(), stored=stored)
+    arrays = {"n": np.array(source.sizes, float), "checksum": source.checksum(seed)}
     if stored:
-        arrays |= data.to_arrays(data.draw(seed))
+        arrays |= source.to_arrays(source.draw(seed))
     writer.arrays(output, arrays)
 
 
-def parse_model(words: list[str], k: int, d: int, n: str) -> Model:
-    return MODELS[words[0]].from_words(words[1:], k=k, d=d, **parse_sizes(n))
+def truth(origin: Origin, d: int, seeds: list[str], output: str) -> None:
+    """Write θ* for each seed."""
+    listed = parse_seeds(seeds)
+    arrays = {"seed": listed, "theta_star": [hidden_direction(d, seed) for seed in listed]}
+    origin.writer(d=d, seeds=listed).arrays(output, arrays)
+
+
+def own_truth(
+    origin: Origin, model: list[str], k: int, d: int, n: str, seeds: list[str], output: str
+) -> None:
+    """Write the truth of a user's model, or a data file's held-out rows."""
+    own: Any = parse_model(model, k=k, d=d, **parse_sizes(n))
+    listed = parse_seeds(seeds)
+    writer = origin.writer(cell=Cell(own, (), listed).to_record())
+    answers = [own.answers(seed) for seed in listed]
+    stacked = {name: [answer[name] for answer in answers] for name in answers[0]}
+    writer.arrays(output, {"seed": listed, **stacked})
 
 
 def open_data(path: Path) -> tuple[Model, int, Problems]:
@@ -57,5 +75,13 @@ def open_run(path: Path, checksum: str | None = None) -> tuple[Cell, str]:
 
 
 def require_same_draws(path: Path, model: Model, same: bool) -> None:
+    if not same and model.uses_plain_seed:
+        raise CacheError(
+            f"{model.shown_name()} gives another truth now than it gave for {path}: draw all its "
+            "random numbers from np.random.default_rng(seed)"
+        )
     if not same:
-        raise CacheError(model.other_draws(path))
+        raise CacheError(
+            f"{path} comes from a NumPy that draws other numbers for its seed, and so another θ*. "
+            "Install the NumPy that made it, or delete results/ to start again."
+        )

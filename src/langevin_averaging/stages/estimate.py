@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..config import plugins
 from ..dynamics.run import at_checkpoints
 from ..errors import MethodError, NoDirectionError
 from ..estimators import ESTIMATORS, applicable
+from ..own import functions
 from ..store.cells import Cell
 from ..store.run_files import holds_runs, load_runs
 from ..store.storage import load_arrays
 from .data import open_run
-from .direct import as_direction
 from .origin import Origin
+from .runs import as_direction
 
 
 class Estimate(NamedTuple):
@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
     direction: np.ndarray
 
 
-def main(
+def estimate(
     origin: Origin, runs: list[Path], output: str, rank: int = 1, estimators: Sequence[str] = ()
 ) -> None:
     cells = [open_run(path)[0] for path in runs]
@@ -80,6 +80,6 @@ def _from_runs(path: Path, cell: Cell, seed: int) -> Iterator[Estimate]:
                         )
                 yield Estimate(seed, 0, used, rung, checkpoint, name, direction)
         for name in cell.estimators:  # a user's sees the whole run, once
-            own = plugins.estimator(name, model.k, rank)
+            own = functions.estimator(name, model.k, rank)
             direction = nothing if run.diverged else as_direction(own(run), name, model.d)
             yield Estimate(seed, 0, 0, rung, len(run.steps) - 1, name, direction)

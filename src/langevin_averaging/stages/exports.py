@@ -17,7 +17,7 @@ def save_exponents(writer: Writer, table: pd.DataFrame, outputs: list[str]) -> N
     shown = _for_a_paper(table)
     omitted = f"% Rows with a caveat that only the CSV has: {len(table) - len(shown)}.\n"
     text = re.sub(r"(?<=[ \[])-(?=\d)", "$-$", markup.latex(shown))
-    writer.file(tex, (omitted * (len(shown) < len(table)) + text).encode())
+    writer.file(tex, (omitted + text if len(shown) < len(table) else text).encode())
 
 
 def _for_a_paper(table: pd.DataFrame) -> pd.DataFrame:

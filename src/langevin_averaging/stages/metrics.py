@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..analysis import metrics
+from ..analysis import metrics as scores
 from ..analysis.signal import signal_test
 from ..dynamics.run import Run
 from ..errors import NoDirectionError
 from ..estimators import agreement
 from ..sphere import hidden_direction
+from ..store import records
 from ..store.cells import Cell
 from ..store.run_files import holds_runs, load_runs
 from ..store.storage import load_arrays
@@ -24,11 +25,12 @@ from .origin import Origin
 Row = dict[str, Any]
 
 
-def main(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output: str) -> None:
+def metrics(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output: str) -> None:
     arrays, parameters = load_arrays(estimates)
     cell, answers = Cell.from_record(parameters["cell"]), load_arrays(truth)[0]
     model, rows, writer = cell.model, [], origin.writer(cell=cell.to_record())
-    described = {"k": model.k, "d": model.d, **columns.of_model(model.columns())}
+    writer.about["estimates"] = records.lineage(parameters)
+    described = {"k": model.k, "d": model.d, **columns.of_model(model)}
     for place, (seed, path) in enumerate(zip(cell.seeds, runs, strict=True)):
         answer = {name: values[place] for name, values in answers.items()}
         truths = answer.get("theta_star", [None] * len(model.sizes))
@@ -44,7 +46,8 @@ def main(origin: Origin, estimates: Path, runs: list[Path], truth: Path, output:
             if not np.isfinite(entry.direction).all():
                 row["status"] = "diverged"
             elif truths[entry.rung] is not None:
-                row["overlap"] = metrics.overlap(entry.direction, truths[entry.rung], model.k)
+                row["overlap"] = scores.overlap(entry.direction, truths[entry.rung], model.k)
+                row["least_overlap"] = scores.least_overlap(entry.direction, truths[entry.rung])
             elif "X" in answer and row["final"]:
                 row["p_value"] = signal_test(entry.direction, answer["X"], answer["y"], seed=seed)
             rows.append(row | {"version": version})
@@ -73,7 +76,7 @@ def _checkpoints(
 ) -> list[Row]:
     whole_run = {name: run.parameters.get(name) for name in columns.RUN_SETTINGS}
     whole_run |= {"steps": int(run.steps[-1]), "seconds": seconds}
-    whole_run["status"] = metrics.status(run, theta_star)
+    whole_run["status"] = scores.status(run, theta_star)
     rows = []
     for step, second_moment in zip(map(int, run.steps), run.second_moments, strict=True):
         row = whole_run | {"step": step, "final": step == whole_run["steps"], "samples": n}
@@ -82,7 +85,7 @@ def _checkpoints(
         if cell.dynamics:
             row["samples"] = cell.dynamics.samples(n, step, cell.calls[0].arguments)
         if theta_star is not None and np.isfinite(second_moment).all():
-            row["iterate_rms"] = metrics.iterate_rms(second_moment, theta_star)
+            row["iterate_rms"] = scores.iterate_rms(second_moment, theta_star)
         rows.append(row)
     if not run.diverged and np.isfinite(run.diagnostics["second_contrast"]).all():
         with suppress(NoDirectionError):

@@ -1,14 +1,15 @@
 """What a stage is told about its job, and how it records that in its outputs."""
 
-import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .. import fingerprint
 from ..errors import CacheError
+from ..own import files
 from ..store import records, storage
-from ..store.fingerprint import Code, fingerprint, package_bytes
 from ..store.provenance import FIRST_RELEASE, provenance
 from ..store.records import Record
 
@@ -17,8 +18,7 @@ from ..store.records import Record
 class Origin:
     """A job's stage, its input files, and `--code`, which is empty if nothing was planned.
 
-    `--code` is the hashes of the package's part of the code, of the user's part, and of all the
-    package's bytes, joined by hyphens.
+    `--code` is the hash of the stage's code and that of the package's bytes, joined by a hyphen.
     """
 
     stage: str
@@ -37,16 +37,15 @@ class Writer:
     """
 
     def __init__(self, origin: Origin, parameters: Mapping[str, Any]) -> None:
-        self._entries = records.entry_points(origin.stage, parameters)
+        self._stage = origin.stage
         if origin.planned:
-            package, own, self._bytes = origin.planned.split("-")
-            self._code = Code(package, own)
+            self._code, self._bytes = origin.planned.split("-")
             self._check_code("was planned")
         else:
-            self._bytes, self._code = package_bytes(), fingerprint(*self._entries)
-        if self._code.own:
-            sys.dont_write_bytecode = True  # as in `plugins.load`, for what is imported later
+            package = fingerprint.package()
+            self._code, self._bytes = records.code_of(origin.stage, package), package.raw
         inputs = list(map(records.read, origin.inputs))
+        self.inherited = [record.get("own_files", {}) for record in inputs]
         self.record = records.make(
             origin.stage, parameters, self._code, map(records.lineage, inputs)
         )
@@ -64,18 +63,29 @@ class Writer:
     def file(self, path: str, content: bytes) -> None:
         records.save_beside(path, content, self._final_record())
 
+    def own_files(self) -> files.Hashes:
+        """Return the user's files that this job has read, or that its inputs follow from."""
+        hashes = files.joined([*self.inherited, files.WATCH.hashes()])
+        for name in [name for name in hashes if hashes[name] == files.MIXED]:
+            if name.endswith(".py"):
+                raise CacheError(
+                    f"your module has changed since this job started, or since its inputs were "
+                    f"made, so it wrote nothing. The module is {name}. Run snakemake again."
+                )
+            # No refusal: a program that the function starts may rewrite the file in every job.
+            warnings.warn(f"{name} changed during this run: run snakemake again", stacklevel=1)
+        return hashes
+
     def _final_record(self) -> Record:
         self._check_code("started")
-        return self.record | self.about
+        hashes = self.own_files()
+        return self.record | self.about | ({"own_files": hashes} if hashes else {})
 
     def _check_code(self, since: str) -> None:
-        if not self._code.own and package_bytes() == self._bytes:
-            return
-        now = fingerprint(*self._entries)
-        if now != self._code:
-            what = "your module" if now.own != self._code.own else "the package's code"
+        edited = fingerprint.package_bytes() != self._bytes
+        if edited and records.code_of(self._stage, fingerprint.package()) != self._code:
             raise CacheError(
-                f"{what} has changed since this job {since}, so it wrote nothing. "
+                f"the package's code has changed since this job {since}, so it wrote nothing. "
                 "Run snakemake again (by hand, leave out --code)."
             )
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..dynamics.run import StepSizeWarning
 from ..errors import CacheError, ConvergenceWarning
+from ..own import files
 from ..store.storage import load_arrays, save_arrays
 from .origin import Writer
 
@@ -88,7 +89,8 @@ class Progress:
             current = state()
             parts = [*self._parts, current and current | {"seconds": self.seconds()}]
             flat = {f"{i}/{name}": part[name] for i, part in enumerate(parts) for name in part}
-            save_arrays(self._side_file, flat, {"spec": self._record, "parts": len(self._parts)})
+            header = {"spec": self._record, "parts": len(self._parts)}
+            save_arrays(self._side_file, flat, header | {"own_files": self._writer.own_files()})
             self._saved_at = time.perf_counter()
 
     def _load(self) -> None:
@@ -98,6 +100,9 @@ class Progress:
             return
         if header["spec"] != self._record:  # other code or parameters wrote it
             return
+        if any(files.hash_now(name) != value for name, value in header["own_files"].items()):
+            return
+        self._writer.inherited.append(header["own_files"])
         parts: list[Arrays] = [{} for _ in range(header["parts"] + 1)]
         for key, array in flat.items():
             index, name = key.split("/")

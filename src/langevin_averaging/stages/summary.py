@@ -33,7 +33,7 @@ _CLAIM_COLUMNS = ["claim", "setting", "regime", "test", "predicted", "measured",
 _EXPONENT_COLUMNS = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
 
 
-def main(
+def summary(
     origin: Origin,
     metrics: Path,
     exponents: Path,

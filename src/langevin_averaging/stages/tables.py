@@ -1,4 +1,4 @@
-"""Gather an experiment's cells under the names that it gives them."""
+"""An experiment's tables, and those of all experiments together."""
 
 import json
 from functools import lru_cache
@@ -6,20 +6,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.curves import CURVE
+from ..analysis import ladders
+from ..analysis.curves import CURVE, KEYS
 from ..errors import MethodError
-from ..store.cells import Cell
-from ..store.curves import parse_curves
-from ..store.fingerprint import digest
+from ..fingerprint import digest
+from ..store.cells import Cell, parse_curves
 from ..store.storage import load_parameters, load_table
 from . import columns
+from .exports import save_exponents
 from .origin import Origin
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
 _TEXT = ["link", "start", "sampling"]
 
 
-def main(
+def tables(
     origin: Origin,
     name: str,
     experiment: str,
@@ -28,16 +29,16 @@ def main(
     metrics: list[Path],
     output: list[str],
 ) -> None:
+    """Gather an experiment's cells under the names that it gives them."""
     writer = origin.writer(
         name=name, experiment=json.loads(experiment), curves=digest(curves), figure=figure
     )
+    stored = list(map(load_parameters, metrics))
+    writer.about["estimates"] = digest(record["estimates"] for record in stored)
     load = lru_cache(maxsize=64)(lambda path: load_table(path).to_pandas())
     frames = []
     for curve in parse_curves(curves):
-        cell, rows = (
-            Cell.from_record(load_parameters(metrics[curve.cell])["cell"]),
-            load(metrics[curve.cell]),
-        )
+        cell, rows = Cell.from_record(stored[curve.cell]["cell"]), load(metrics[curve.cell])
         call, rows = cell.calls[curve.call], rows[rows["call"] == curve.call]
         if curve.estimators:
             for missing in set(curve.estimators) - set(rows["estimator"]):
@@ -47,7 +48,7 @@ def main(
                     " Return one from la.simulate, or leave the estimator out"
                 )
             rows = rows[rows["estimator"].isin(curve.estimators)]
-        labels = {"method": curve.method, "setting": curve.setting, "n_formula": curve.n_formula}
+        labels = {key: getattr(curve, key) for key in ("method", "setting", "n_formula", *KEYS)}
         given = call.arguments
         if call.function:
             given = columns.numbers(given, *columns.RUN_SETTINGS)
@@ -61,7 +62,7 @@ def main(
     table = pd.concat(frames, ignore_index=True).assign(experiment=name)
     # Two entries of one method may overlap, say in their seeds.
     table = table.sort_values("chosen", ascending=False, kind="stable")
-    table = table.drop_duplicates([*CURVE, "d", "n", "seed", "step", "ladder"]).sort_index()
+    table = table.drop_duplicates([*CURVE, *KEYS, "d", "n", "seed", "step", "ladder"]).sort_index()
     table = table.astype({key: "string" for key in _TEXT if key in table})
     table = table.astype({"step_too_large": "boolean", "not_converged": "boolean"})
     table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]
@@ -69,3 +70,33 @@ def main(
     metrics_output, trajectories_output = output
     writer.table(metrics_output, table[final].drop(columns=["step", "time"]))
     writer.table(trajectories_output, table)
+
+
+def thresholds(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
+    """Fit the thresholds and exponents of an experiment's ladders."""
+    writer, fitted = origin.writer(name=name), ladders.tables(load_table(metrics).to_pandas())
+    writer.table(output[0], fitted["thresholds"])
+    save_exponents(writer, fitted["exponents"], output[1:])
+
+
+def combine(
+    origin: Origin,
+    metrics: list[Path],
+    thresholds: list[Path],
+    exponents: list[Path],
+    output: list[str],
+) -> None:
+    """Stack the tables of all configured experiments."""
+    names = [[path.parent.name for path in files] for files in (metrics, exponents)]
+    writer = origin.writer(experiments=names[0], ladders=names[1])
+    writer.table(output[0], _stacked(metrics))
+    writer.table(output[1], _stacked(thresholds))
+    fits = _stacked(exponents)
+    if exponents:
+        fits = fits.sort_values("caveat", key=pd.notna, kind="stable")
+    save_exponents(writer, fits, output[2:])
+
+
+def _stacked(files: list[Path]) -> pd.DataFrame:
+    frames = [load_table(file).to_pandas() for file in files] or [pd.DataFrame(columns=CURVE)]
+    return pd.concat(frames, ignore_index=True)

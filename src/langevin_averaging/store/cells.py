@@ -1,15 +1,18 @@
 """What a job computes, as plain values. Jobs import this, so it stays free of the schema."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ..checks import suggestion
 from ..errors import ConfigError
 from ..keys import Value, parse_words
-from ..method import METHODS, Dynamics
-from ..models.model import Model
+from ..method import METHODS, Dynamics, Method
+from ..models.model import MODELS, Model
+from ..own import file_model as file_model  # which adds a data file to MODELS
+from ..own.function_model import FunctionModel
+from ..own.functions import OwnMethod
 
 OWN = "own"  # a user's method is cached under its function, whatever an experiment calls it
 
@@ -21,6 +24,10 @@ class Call:
     method: str
     options: tuple[tuple[str, Value], ...] = ()
     function: str | None = None
+
+    @property
+    def described(self) -> Method:
+        return OwnMethod(self.function) if self.function else METHODS[self.method]
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -75,11 +82,24 @@ class Cell:
         """Whether its results can be runs. A user's function returns either."""
         return bool(self.dynamics or self.calls[0].function)
 
+    @property
+    def functions(self) -> list[str]:
+        """The user's functions that make its data and its runs."""
+        names = [call.function for call in self.calls if call.function]
+        return [*names, self.model.source] if isinstance(self.model, FunctionModel) else names
+
     def to_record(self) -> dict[str, Any]:
         calls = list(map(asdict, self.calls))
-        record = {"data": self.model.to_record(), "calls": calls, "seeds": self.seeds}
-        view = {"rank": self.rank, "estimators": self.estimators}
-        return record | (view if self.rank > 1 or self.estimators else {})
+        record: dict[str, Any] = {
+            "data": self.model.to_record(),
+            "calls": calls,
+            "seeds": self.seeds,
+        }
+        if self.rank > 1 or self.estimators:
+            record |= {"rank": self.rank, "estimators": self.estimators}
+        if self.model.uses_plain_seed and any(call.function for call in self.calls):
+            record["method_seed"] = "own"  # 0.2.0 gave it the model's, so its runs are not kept
+        return record
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
@@ -89,3 +109,35 @@ class Cell:
         )
         view = record.get("rank", 1), tuple(record.get("estimators", ()))
         return cls(Model.from_record(record["data"]), calls, tuple(record["seeds"]), *view)
+
+
+class Labels(NamedTuple):
+    """How an experiment names a call. `cell` counts a job's input files, and `call` its calls."""
+
+    cell: int
+    call: int
+    method: str
+    setting: str
+    method_keys: str
+    model_keys: str
+    n_formula: str
+    estimators: Iterable[str] | None
+
+
+def parse_curves(texts: Iterable[str]) -> list[Labels]:
+    return [Labels(**json.loads(text)) for text in texts]
+
+
+def model_words(model: Model) -> list[str]:
+    """Return a model for a command line: as in its path, or as JSON where that abbreviates it."""
+    return [model.name, *(model.folders() if model.planted else [json.dumps(model.to_record())])]
+
+
+def parse_model(words: Sequence[str], **sizes: int) -> Model:
+    kind = MODELS[words[0]]
+    if not kind.planted:
+        return Model.from_record(json.loads(words[1]) | sizes)
+    defaults = {key.name: key.default for key in kind.keys}
+    return Model.from_record(
+        {"model": kind.name} | parse_words(kind.keys, words[1:], defaults) | sizes
+    )

@@ -1,7 +1,7 @@
 """The one rule for what is current, for Snakemake and for the preview alike.
 
-A result is stale when the parameters, the code or the inputs that it records differ from those
-asked for now. Nothing but the stored files decides that, and nothing is changed or deleted here.
+A result is stale when the parameters, the package's code, the user's files or the inputs that it
+records differ from those of now. Nothing is changed or deleted here.
 """
 
 import os
@@ -12,13 +12,15 @@ from functools import cache
 from typing import Any
 
 from ..errors import CacheError, LaterFormatError
-from ..streams import checksum
-from . import records, storage
-from .fingerprint import Code
+from ..fingerprint import Package
+from ..own import files
+from . import records, released
+from .cells import Cell
 from .records import Record
 
 MISSING, FOLLOWS = "it has not been made", "an input will be made again"
 PACKAGE_CHANGED = "the package's code has changed"
+_MODULE_CHANGED = "your module has changed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +33,6 @@ class Recipe:
     inputs: tuple[str, ...] = ()
     data: str | None = None
 
-    @property
-    def code(self) -> Code:
-        return records.planned_code(self.stage, self.parameters)
-
 
 class Freshness:
     """Judges the files in the working folder, as they were when it first looked at each.
@@ -44,8 +42,9 @@ class Freshness:
         keep_runs: whether simulations stay current although the package has changed.
     """
 
-    def __init__(self, making: Callable[[str], Recipe], keep_runs: bool) -> None:
-        self._making, self._keep_runs = making, keep_runs
+    def __init__(self, making: Callable[[str], Recipe], package: Package, keep_runs: bool) -> None:
+        self._making, self._package, self._keep_runs = making, package, keep_runs
+        self._hash_now = cache(files.hash_now)
         self.kept: set[Recipe] = set()  # those that only `keep_runs` has kept
         self._judge, self._newest = cache(self._compare), cache(self._find_newest)
 
@@ -99,7 +98,8 @@ class Freshness:
     def _compare(self, recipe: Recipe) -> tuple[str | None, str]:
         """Return why the outputs are not current, and the lineage that they have once they are."""
         inputs = [self._judge(self._making(path))[1] for path in recipe.inputs]
-        asked = records.make(recipe.stage, recipe.parameters, recipe.code, inputs)
+        code = records.code_of(recipe.stage, self._package)
+        asked = records.make(recipe.stage, recipe.parameters, code, inputs)
         try:
             stored = list(map(records.read, recipe.outputs))
         except FileNotFoundError:
@@ -116,16 +116,17 @@ class Freshness:
         return reason, records.lineage(asked if reason else stored[0])
 
     def _difference(self, recipe: Recipe, stored: Record, asked: Record) -> str | None:
-        if any(stored.get(key) != asked[key] for key in ("stage", *recipe.parameters)):
+        given = released.as_today(stored)
+        if any(given.get(key) != asked[key] for key in ("stage", *recipe.parameters)):
             return "its parameters have changed"
-        if stored.get("own_code") != asked.get("own_code"):
-            known = "own_code" in stored
-            return "your module has changed" if known else "0.1.0 kept no hash of your module alone"
+        for name, value in stored.get("own_files", {}).items():
+            if self._hash_now(name) != value:
+                return _MODULE_CHANGED if name.endswith(".py") else f"your file {name} has changed"
         if stored["code"] != asked["code"]:
             if not (self._keep_runs and records.is_simulation(recipe.stage)):
                 return PACKAGE_CHANGED
-            if recipe.data and "draws" not in stored and not _draws_alike(recipe.data):
-                return "this NumPy draws other numbers for its seed"
+            if reason := _why_not_kept(recipe, stored):
+                return reason
             self.kept.add(recipe)
         return "an input has changed" if stored.get("inputs") != asked.get("inputs") else None
 
@@ -139,12 +140,14 @@ def _all_inputs(recipe: Recipe) -> tuple[str, ...]:
     return (*recipe.inputs, recipe.data) if recipe.data else recipe.inputs
 
 
-def _draws_alike(data: str) -> bool:
-    """Check a run of 0.1.0, which has no checksum of the random streams, by its data set's."""
-    try:
-        arrays, record = storage.load_arrays(data, only=["checksum"])
-    except (FileNotFoundError, CacheError):
-        return True
-    return str(arrays["checksum"]) == checksum(
-        record["cell"]["seeds"][0], record["cell"]["data"]["d"]
-    )
+def _why_not_kept(recipe: Recipe, stored: Record) -> str | None:
+    """Check what an earlier release recorded in another way."""
+    functions = Cell.from_record(stored["cell"]).functions if "cell" in stored else []
+    if functions and "own_files" not in stored:
+        if "own_code" not in stored:
+            return "0.1.0 kept no hash of your module alone"
+        if stored["own_code"] != released.own_code(*functions):
+            return "your module differs from what 0.2.0 hashed"
+    if recipe.data and "draws" not in stored and not released.draws_alike(recipe.data):
+        return "this NumPy draws other numbers for its seed"
+    return None

@@ -112,8 +112,9 @@ def seeds_part(seeds: Sequence[int]) -> str:
 
 
 def view_part(cell: Cell) -> str:
+    rank = f"rank={cell.rank}/" if cell.rank > 1 else ""
     own = slug("+".join(cell.estimators).replace(":", "."))
-    return f"rank={cell.rank}/" * (cell.rank > 1) + f"estimators={own}/" * bool(own)
+    return f"{rank}estimators={own}/" if own else rank
 
 
 def truth_pattern(model: Model) -> str:

@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from .._version import __version__
-from .fingerprint import PACKAGE
+from ..fingerprint import PACKAGE
 
 Provenance = dict[str, str | None]
 
@@ -38,7 +38,7 @@ def _commit() -> str | None:
         status = ["git", "--no-optional-locks", "status", "--porcelain=2", "--branch", "--", "src"]
         text = subprocess.run(status, cwd=checkout, capture_output=True).stdout.decode("latin-1")
         if commit := re.search(r"branch\.oid (\w+)", text):
-            return commit[1] + "+edits" * bool(re.search("^[^#]", text, re.MULTILINE))
+            return f"{commit[1]}+edits" if re.search("^[^#]", text, re.MULTILINE) else commit[1]
     with suppress(metadata.PackageNotFoundError):
         source = metadata.distribution("langevin-averaging").read_text("direct_url.json")
         return json.loads(source or "{}").get("vcs_info", {}).get("commit_id")

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..claims import STUDIES
 from ..errors import CacheError
+from ..fingerprint import Package, digest
 from ..method import METHODS
-from ..models.model import MODELS
 from . import paths, storage
-from .fingerprint import PACKAGE, Code, digest, fingerprint
 
 Record = dict[str, Any]
 
-ABOUT = ("provenance", "simulated_by", "draws")  # recorded, and never compared
-PLANNED: dict[str, Code] = {}  # by entry points
+# These are no part of a lineage. `own_files` is held against the files themselves.
+ABOUT = ("provenance", "simulated_by", "draws", "own_files", "estimates")
+SHOWING = ("thresholds", "combine", "figure", "study_figure", "summary")  # these use plots/
+
+
+def code_of(stage: str, package: Package) -> str:
+    return package.whole if stage in SHOWING else package.computing
 
 
 def is_simulation(stage: str) -> bool:
@@ -24,13 +27,12 @@ def is_simulation(stage: str) -> bool:
     return stage in ("data", "direct", "study", *METHODS)
 
 
-def make(stage: str, parameters: Mapping[str, Any], code: Code, inputs: Iterable[str]) -> Record:
+def make(stage: str, parameters: Mapping[str, Any], code: str, inputs: Iterable[str]) -> Record:
     """Return a record, as it reads back from a file. `inputs` are their lineages.
 
     A simulation's parameters and code already say what its data are, so it lists no inputs.
     """
-    record = {"stage": stage, "code": code.package, **parameters}
-    record |= {"own_code": code.own} if code.own else {}
+    record = {"stage": stage, "code": code, **parameters}
     record |= {} if is_simulation(stage) else {"inputs": digest(sorted(inputs))}
     return json.loads(json.dumps(record))
 
@@ -39,40 +41,6 @@ def lineage(record: Record) -> str:
     """Hash all that a file's content follows from, back to the data."""
     compared = {key: value for key, value in record.items() if key not in ABOUT}
     return digest([json.dumps(compared, sort_keys=True)])
-
-
-def entry_points(stage: str, parameters: Mapping[str, Any]) -> tuple[tuple[str, ...], ...]:
-    """Return where a job enters the package, and the user's modules that it enters."""
-    modules = {"stages.dynamics" if stage in METHODS else f"stages.{stage}": ["main"]}
-    classes: list[Any] = []
-    own = []
-    if cell := parameters.get("cell"):
-        classes = [MODELS[cell["data"]["model"]]]
-        classes += [type(METHODS[call["method"]]) for call in cell["calls"] if not call["function"]]
-        if stage == "estimate":
-            own = list(cell.get("estimators", ()))
-        elif stage != "metrics":
-            own = [call["function"] for call in cell["calls"] if call["function"]]
-            own += [cell["data"]["source"]] if cell["data"]["model"] == "function" else []
-    elif stage in ("tables", "thresholds", "coefficients", "figure", "summary"):
-        classes = [*MODELS.values(), *map(type, METHODS.values())]
-    if stage == "figure":
-        modules |= {f"plots.{kind}": ["draw"] for kind in parameters["kinds"]}
-    elif stage == "study":
-        modules[f"claims.{parameters['study']}"] = ["measure"]
-    elif stage == "claims":
-        modules |= {f"claims.{study}": ["judge"] for study in STUDIES}
-    entries = [f"{PACKAGE.name}.{module}:{name}" for module, (name,) in modules.items()]
-    entries += [f"{kind.__module__}:{kind.__name__}" for kind in classes]
-    return tuple(entries), tuple(name.split(":")[0] for name in own)
-
-
-def planned_code(stage: str, parameters: Mapping[str, Any]) -> Code:
-    """Return a job's code as it was when it was first asked for."""
-    entries = entry_points(stage, parameters)
-    if (key := repr(entries)) not in PLANNED:
-        PLANNED[key] = fingerprint(*entries)
-    return PLANNED[key]
 
 
 def save_beside(path: str, content: bytes, record: Record) -> None:

@@ -1,0 +1,82 @@
+"""A user's functions, named as module:function: their methods and their estimators."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from ..checks import suggestion
+from ..method import Method, Options, Supply
+from ..streams import method_seed
+from .files import WATCH
+
+
+def load(name: str) -> Callable[..., Any]:
+    """Import 'module:function'."""
+    module_name, function_name = name.split(":")
+    WATCH.enter(module_name)
+    # Python's bytecode cache can miss an edit made within a second of the last import.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        module = import_module(module_name)
+    except Exception as error:
+        raise ValueError(
+            f"cannot import {module_name} ({type(error).__name__}: {error}); "
+            "it must be installed, beside the config, or in the working folder"
+        ) from error
+    finally:
+        sys.dont_write_bytecode = before
+    function = getattr(module, function_name, None)
+    if not callable(function):
+        functions = [name for name, value in vars(module).items() if inspect.isfunction(value)]
+        raise ValueError(
+            f"{module_name} has no function {function_name}; {suggestion(function_name, functions)}"
+        )
+    return function
+
+
+class OwnMethod(Method):
+    """A user's function. It gets the problem first, and a seed if it has such a parameter."""
+
+    shares_job = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def needs_data(self, options: Options) -> bool:
+        return True
+
+    def needs_law(self, options: Options) -> bool:
+        return False
+
+    def takes(self, argument: str) -> bool:
+        return argument in inspect.signature(load(self.name)).parameters
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        seed = method_seed(supply.seed) if supply.model.uses_plain_seed else supply.seed
+        return partial(load(self.name), supply.problems(supply.n), **self._seed(seed), **options)
+
+    def check(self, options: Options) -> None:
+        """Refuse a function that cannot take these options."""
+        signature = inspect.signature(load(self.name))
+        try:
+            signature.bind("problem", **self._seed(0), **options)
+        except TypeError as error:
+            raise ValueError(f"{self.name}{signature} cannot be called: {error}") from None
+
+    def _seed(self, seed: int) -> dict[str, int]:
+        return {"seed": seed} if self.takes("seed") else {}
+
+
+def estimator(name: str, k: int, rank: int) -> Callable[[Any], Any]:
+    """Return a user's estimator as a function of a run. It gets k and rank if it takes them."""
+    function = load(name)
+    signature = inspect.signature(function)
+    given = {key: value for key, value in (("k", k), ("rank", rank)) if key in signature.parameters}
+    try:
+        signature.bind("run", **given)
+    except TypeError as error:
+        raise ValueError(f"{name}{signature} cannot be called with a run: {error}") from None
+    return partial(function, **given)

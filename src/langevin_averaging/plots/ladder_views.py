@@ -1,0 +1,65 @@
+"""A ladder's further views: overlap² against n."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ..analysis.curves import CASE, VARIANT
+from . import labels, looks, style
+from .scaling import with_squares
+
+
+def overlap(read: labels.Reader) -> Figure:
+    """Draw a panel for each method and setting."""
+    rows = with_squares(read).query("ladder")
+    return _by_dimension(rows.assign(x=rows["n"], axis="samples n"))
+
+
+def collapse(read: labels.Reader) -> Figure:
+    """Divide n by the theory's power of d, so that the lines should meet."""
+    # A fitted exponent would make the lines meet by construction.
+    theory = read("exponents")[[*CASE, *VARIANT, "theory"]].dropna(subset="theory")
+    rows = with_squares(read).query("ladder").merge(theory)
+    if rows.empty:
+        return style.note("Theory gives none of these curves an exponent.")
+    scaled = rows["n"] / rows["d"] ** rows["theory"]
+    return _by_dimension(rows.assign(x=scaled, axis="n / " + rows["theory"].map(labels.power_of_d)))
+
+
+def methods(read: labels.Reader) -> Figure:
+    """Draw the methods side by side, at the greatest d that most of them share."""
+    rows = with_squares(read)  # a method at a fixed n is a point
+    figure, panels = style.facets(rows)
+    for axes, case in panels:
+        present = case.groupby("d")["curve"].nunique()
+        d = present[present == present.max()].index.max()
+        for ours, part in case[case["d"] == d].groupby(case["method"] == "langevin"):
+            _means(axes, part, "n", zorder=2 + ours, linewidth=1 + ours, **looks.of_curves(rows))
+        axes.set(title=f"{axes.get_title()}, d = {d}", xlabel="samples n")
+    return style.finish(figure, rows["curve"].unique())
+
+
+def _by_dimension(rows: pd.DataFrame) -> Figure:
+    """Draw a line for each d, against the column `x`, whose label is `axis`."""
+    names = [f"d = {d}" for d in sorted(rows["d"].unique())]
+    palette = dict(zip(names, looks.shades(len(names)), strict=True))
+    rows = rows.assign(
+        panel=rows["panel"] + "\n" + rows["curve"], line=rows["d"].map("d = {}".format)
+    )
+    figure, panels = style.facets(rows, style.columns_for(1.75, 4))
+    for axes, part in panels:
+        marker = looks.of_method(part["method"].iloc[0])[1]
+        _means(axes, part, "x", hue="line", palette=palette, marker=marker, markersize=2.5)
+        axes.set_xlabel(part["axis"].iloc[0])
+    return style.finish(figure, names)
+
+
+def _means(axes: Any, rows: pd.DataFrame, x: str, **look: Any) -> None:
+    looks.lines(axes, rows, x, "square", estimator="mean", errorbar="se", **look)
+    axes.axhline(0.5, zorder=0, **style.GUIDE)
+    subspaces = not rows["square"].equals(rows["overlap"].fillna(0) ** 2)
+    name = "mean least overlap²" if subspaces else "mean overlap²"
+    axes.set(
+        xscale="log", ylim=(0, 1.03), ylabel=name if axes.get_subplotspec().is_first_col() else ""
+    )

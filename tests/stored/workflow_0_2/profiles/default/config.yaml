@@ -1,0 +1,20 @@
+# Snakemake applies this profile to every run, also beside --profile.
+__use_yte__: true
+__definitions__:
+  - from langevin_averaging.pipeline.machine import local_resources
+
+# Local jobs share this machine's memory. With --profile or --executor, no budget is set here.
+resources: ?local_resources()
+# Jobs write atomically, so one that was killed is simply run again.
+rerun-incomplete: true
+# The workflow holds a lock of its own, which a SIGKILL does not leave behind.
+nolock: true
+# The default scheduler solves an integer program for each job, which takes longer than most jobs.
+scheduler: greedy
+# What is stale is decided from the records in results/, and not from .snakemake/, which people do
+# not copy. Checksums of inputs would only add reading.
+rerun-triggers: [mtime]
+max-checksum-file-size: 0
+# Each choice of a job recomputes the resources of all candidates, which is quadratic in a large grid.
+# So it sees a random part of them. This is enough to see all of config.yaml's, and keep their order.
+scheduler-subsample: 192

@@ -1,0 +1,76 @@
+# Which jobs stay on the login node. Submitting a job adds some seconds of start-up, so only those
+# that take longer are submitted. Each rule that can be long has a twin for its short jobs.
+
+
+localrules:
+    truth,
+    metrics,
+    tables,
+    thresholds,
+    coefficients,
+    combine,
+    claims,
+    summary,
+    figure,
+    ladder_figures,
+    study_figure,
+
+
+use rule data as short_data with:
+    localrule: True
+    input:
+        **dict(rules.data.input.items()),
+        short=job("data").if_short,
+
+
+ruleorder: short_data > data
+
+
+use rule langevin as short_langevin with:
+    localrule: True
+    input:
+        **dict(rules.langevin.input.items()),
+        short=job("langevin").if_short,
+
+
+ruleorder: short_langevin > langevin
+
+
+use rule sgd as short_sgd with:
+    localrule: True
+    input:
+        **dict(rules.sgd.input.items()),
+        short=job("sgd").if_short,
+
+
+ruleorder: short_sgd > sgd
+
+
+use rule dynamics as short_dynamics with:
+    localrule: True
+    input:
+        **dict(rules.dynamics.input.items()),
+        short=job("dynamics").if_short,
+
+
+ruleorder: short_dynamics > dynamics
+
+
+use rule direct as short_direct with:
+    localrule: True
+    input:
+        **dict(rules.direct.input.items()),
+        short=job("direct").if_short,
+
+
+ruleorder: short_direct > direct
+
+
+use rule estimate as short_estimate with:
+    localrule: True
+    input:
+        **dict(rules.estimate.input.items()),
+        short=job("estimate").if_short,
+
+
+ruleorder: short_estimate > estimate
