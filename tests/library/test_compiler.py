@@ -90,3 +90,29 @@ def test_each_target_has_its_own_folder(setting, monkeypatch):
     before = compiler.cache_folder()
     monkeypatch.setattr(numba.config, setting, "another")
     assert compiler.cache_folder() != before
+
+
+DISABLED = """
+import numba
+import langevin_averaging as la
+
+problem = la.single_index(5, 200, la.links.hermite(3))[0]
+result = {call}.tolist()
+print(result, numba.extending.is_jitted(numba.njit(lambda: 1)))
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "cached"),
+    [
+        ("la.langevin(problem, eps=1, T=50).mean", True),
+        ("la.sgd(problem, lr=0.1, steps=50).mean", False),
+        ("la.baselines.online_sgd(la.Sampler(5, link='relu'), n=50)", True),
+    ],
+)
+def test_disabling_numba_changes_no_number_and_holds_for_a_users_function(call, cached, tmp_path):
+    script, here = DISABLED.format(call=call), {}
+    exec(script, here)  # fills the cache, if no other test has
+    settings = {"NUMBA_DISABLE_JIT": "1"} | ({} if cached else {"NUMBA_CACHE_DIR": str(tmp_path)})
+    output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | settings)
+    assert output.decode() == f"{here['result']} False\n"

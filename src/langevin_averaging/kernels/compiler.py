@@ -8,7 +8,8 @@ Where speed needs lanes or a fused multiply-add, the kernel spells them out.
 import hashlib
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,23 @@ _FOLDER = cache_folder()
 _DAMAGE = (EOFError, pickle.UnpicklingError)
 
 
+@contextmanager
+def _numba_setting(name: str, value: Any) -> Iterator[None]:
+    """Change one of Numba's settings for a while, so that the user's own functions keep theirs."""
+    before = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        if before != value:  # or this could undo what another thread has just put back
+            setattr(numba.config, name, before)
+
+
+# The kernels hold LLVM instructions and cannot run as Python, so they ignore NUMBA_DISABLE_JIT.
+# Numba reads it as it decorates a function, and again as it compiles one on its first call.
+_always_compiled = _numba_setting("DISABLE_JIT", 0)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first call, and cache on disk if the folder can be written.
 
@@ -58,22 +76,21 @@ def bare_kernel(function: Callable[..., Any]) -> Any:
     return _cached(function, _nrt=False)
 
 
+@_always_compiled
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
     options |= {"nogil": True, "fastmath": False, "error_model": "numpy"}
-    # Numba reads the setting as it decorates. Putting it back leaves the user's own kernels alone.
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
     try:
-        cached = numba.njit(cache=True, **options)(function)
+        with _numba_setting("CACHE_DIR", str(_FOLDER)):
+            cached = numba.njit(cache=True, **options)(function)
         # Numba falls back on folders of its own, where stale or foreign machine code may lie.
         if Path(cached.stats.cache_path).is_relative_to(_FOLDER):
             return cached
     except RuntimeError:
         pass  # it could write to none of those either
-    finally:
-        numba.config.CACHE_DIR = before
     return numba.njit(**options)(function)
 
 
+@_always_compiled
 def call(compiled: Any, *arguments: Any) -> Any:
     """Call a kernel from Python, and compile it anew if its cache is damaged.
 
@@ -95,6 +112,7 @@ def call(compiled: Any, *arguments: Any) -> Any:
         ) from None
 
 
+@_always_compiled
 def inline(function: Callable[..., Any]) -> Any:
     """Compile into each calling kernel."""
     return numba.njit(inline="always", fastmath=False, error_model="numpy")(function)
