@@ -8,7 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import langevin_averaging as la
-from langevin_averaging.baselines import label_transform, optimal_spectral, power_iteration
+from langevin_averaging.baselines import (
+    homotopy,
+    label_transform,
+    optimal_spectral,
+    power_iteration,
+)
 
 # Kofidis and Regalia (2002), whose greatest value on the sphere is 0.8893.
 ENTRIES = """.2883 -.0031 .1973 -.2485 -.2939 .3847 .2972 .1862 .0919 -.3619 .1241 -.3420 .2127
@@ -35,6 +40,38 @@ def test_plain_power_iteration_says_that_it_has_not_converged(cycling):
 @pytest.mark.parametrize("shift", [2, "auto"])
 def test_a_shift_finds_the_maximum(cycling, shift):
     assert -cycling.loss(power_iteration(cycling, shift=shift)) == pytest.approx(0.8893, abs=1e-4)
+
+
+def negative_spike():
+    u, noise = np.eye(6)[0], np.random.default_rng(0).standard_normal((6,) * 4)
+    return la.TensorPCA(1e-3 * noise - np.einsum("i,j,k,l", u, u, u, u))
+
+
+@pytest.mark.parametrize(
+    ("method", "problem"),
+    [
+        (lambda problem: power_iteration(problem, restarts=1), negative_spike()),
+        (lambda problem: power_iteration(problem, restarts=1, shift=1e-3), negative_spike()),
+        (power_iteration, la.TensorPCA(np.diag([1.0, -2.0]))),
+        (homotopy, negative_spike()),
+    ],
+)
+def test_ending_at_the_maximum_of_the_loss_draws_a_warning(method, problem):
+    with pytest.warns(la.ConvergenceWarning, match="flips its sign.*maximum.*shift='auto'"):
+        assert problem.loss(method(problem)) > 0.99
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shift", [4, "auto"])
+def test_a_minimum_with_a_positive_loss_draws_no_warning(shift):
+    problem = la.TensorPCA(-np.diag([1.0, 2.0, 3.0]))
+    assert problem.loss(power_iteration(problem, shift=shift)) == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_automatic_shift_avoids_a_negative_spike():
+    problem = negative_spike()
+    assert problem.loss(power_iteration(problem, shift="auto", iterations=1000)) < 0
 
 
 @pytest.mark.filterwarnings("ignore::langevin_averaging.ConvergenceWarning")

@@ -1,5 +1,6 @@
 """Tensor power iteration from random starts."""
 
+import math
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -33,8 +34,9 @@ def power_iteration(
 ) -> np.ndarray:
     """Iterate u ← normalise(S(u, …, u, ·) + shift·u) from uniform starts; keep the lowest loss.
 
-    Without a shift (Kolda and Mayo 2011) it need not converge, and then gives a
-    `ConvergenceWarning`. 'auto' adapts the shift so that no iteration raises the loss.
+    Without a shift (Kolda and Mayo 2011) it need not converge, and for even k it may find a
+    maximum of the loss. Both give a `ConvergenceWarning`. 'auto' adapts the shift so that no
+    iteration raises the loss.
     """
     require(problem, TensorPCA, "power_iteration")
     restarts = checks.count("restarts", restarts)
@@ -43,10 +45,12 @@ def power_iteration(
     if isinstance(shift, str):
         checks.one_of("shift", shift, ["auto"])
         ends, remedy = _descend(problem, starts, iterations), "raise iterations"
+        shift = math.inf  # it grows as far as it must
     else:
-        ends = iterate(problem, starts, iterations, checks.non_negative("shift", shift))
+        shift = checks.non_negative("shift", shift)
+        ends = iterate(problem, starts, iterations, shift)
         remedy = "raise iterations, or use shift='auto'"
-    return checked(problem, ends[np.argmin(problem.loss(ends))], remedy)
+    return checked(problem, ends[np.argmin(problem.loss(ends))], remedy, shift)
 
 
 def iterate(
@@ -59,11 +63,18 @@ def iterate(
     return points
 
 
-def checked(problem: TensorPCA, point: np.ndarray, remedy: str) -> np.ndarray:
-    """Return the point, with a warning unless it is stationary."""
+def checked(problem: TensorPCA, point: np.ndarray, remedy: str, shift: float = 0) -> np.ndarray:
+    """Return the point, with a warning unless an iteration with this shift leaves it in place."""
     image = problem.contract(point)
     if image.any() and np.linalg.norm(sphere.project(point, sphere.normalise(image))) > _STATIONARY:
         warnings.warn(f"the iteration has not converged: {remedy}", ConvergenceWarning, 4)
+    elif point @ image + shift < 0:
+        warnings.warn(
+            "the iterate flips its sign at each step, so it is at a maximum of the loss and not "
+            "a minimum: use power_iteration with shift='auto'",
+            ConvergenceWarning,
+            4,
+        )
     return point
 
 
@@ -80,7 +91,7 @@ def _descend(problem: TensorPCA, points: np.ndarray, iterations: int) -> np.ndar
         more = np.minimum(2 * shifts + lengths / 2, 1e6 * lengths)
         shifts = np.where(taken, 0.9 * shifts, more)
         points, images = np.where(taken, trials, points), np.where(taken, theirs, images)
-        if settled and np.all(np.vecdot(points, trials) > 0):  # a flip of the sign is no rest
+        if settled and np.all(np.vecdot(points, trials) > 0):  # `_settled` ignores the sign
             break
     return points
 
