@@ -19,11 +19,12 @@ from tqdm import tqdm
 
 # With this set, a job writes to its log alone (stages/__main__.py), and it is read from there.
 LOG_ONLY = "LANGEVIN_AVERAGING_LOG_ONLY"
-# Each kind has its own allowance of lines, so that many warnings cannot hide an error.
-_MOST_LINES = {"notices": 60, "warnings": 50, "errors": 120}
-_LINES_OF_ONE = 40
+# Warnings and errors are counted apart, so that many warnings cannot hide an error.
+_MOST_MESSAGES = {"warnings": 50, "errors": 8}
+_LOG_TAIL = 30  # lines of a failed job's log
 # Snakemake has no events for these. Its other plain messages are left to its log.
 _NOTHING_TO_DO = "Nothing to be done"
+_END = "Complete log"  # if the run failed or was interrupted, an error follows this
 _NOTICES = (
     _NOTHING_TO_DO,
     "Building DAG",
@@ -43,8 +44,9 @@ class LogHandler(LogHandlerBase):
         self._started = self._reported = time.monotonic()
         self._done = self._total = 0
         self._running: dict[int, list[str]] = {}  # the logs of each job
-        self._shown: set[str] = set()
-        self._lines_left = dict(_MOST_LINES)
+        self._shown: dict[str, set[str]] = {"notices": set(), "warnings": set(), "errors": set()}
+        # Under `--quiet` and `--quiet progress`, Snakemake does not tell when a job ends.
+        self._counts_jobs = "progress" not in map(str, self.common_settings.quiet or ())
         self._log, self._succeeded = "", False
         self._bar: Any = None
         self._stopped, self._turn = threading.Event(), threading.RLock()
@@ -61,7 +63,7 @@ class LogHandler(LogHandlerBase):
     def tick(self) -> None:
         """Show what running jobs warn of, and that the run is alive while no job ends."""
         with self._turn:
-            if self._stopped.is_set() or not self._running:
+            if self._stopped.is_set() or not self._running or not self._counts_jobs:
                 return
             lines = [line for logs in self._running.values() for line in self._warn_from(logs)[-1:]]
             shares = [line.split()[0] for line in lines if re.match(r" *\d+% of ", line)]
@@ -103,6 +105,8 @@ class LogHandler(LogHandlerBase):
         elif event is None and message.startswith(_NOTICES):
             self._succeeded = message.startswith(_NOTHING_TO_DO)
             self._show("notices", message)
+        elif event is None and message.startswith(_END):
+            self._succeeded = True
         elif self.common_settings.dryrun:
             if event == LogEvent.RUN_INFO:
                 self._show("notices", message)
@@ -118,7 +122,7 @@ class LogHandler(LogHandlerBase):
     def _begin(self, total: int) -> None:
         self._total = total
         self._write(f"{total:,} jobs to run. The full log is {self._log}")
-        if self._stream.isatty():
+        if self._stream.isatty() and self._counts_jobs:
             # No time left is given: jobs take from a second to many minutes.
             layout = "{percentage:3.0f}% |{bar}| {n:,} of {total:,} jobs, {elapsed}{postfix}"
             self._bar = tqdm(total=total, file=self._stream, bar_format=layout, dynamic_ncols=True)
@@ -155,34 +159,32 @@ class LogHandler(LogHandlerBase):
         lines = [line for line in self._warn_from(fields["log"]) if not re.match(r" *\d+% ", line)]
         lines += (fields.get("rule_msg") or "").splitlines()  # a cluster's own account
         heading = f"Error in rule {fields['rule_name']}. Its log is {', '.join(fields['log'])}"
-        return "\n    ".join([heading, *lines])
+        return "\n    ".join([heading, *lines[-_LOG_TAIL:]])
 
     def _show(self, kind: str, message: str) -> None:
-        """Write a message once, unless its kind has used up its lines."""
+        """Write a message once, unless enough of its kind have been shown."""
         # A failed command can fill a screen, and is the first line of its job's log.
         failed = r"(?s).*CalledProcessError.*' ((?:returned non-zero|died with) [^\n]*).*"
         if "CalledProcessError in " in message and (match := re.fullmatch(failed, message)):
             message = f"A job's command {match[1]}"
-        left = self._lines_left[kind]
-        if message in self._shown or left <= 0:
-            return
-        self._shown.add(message)
-        lines = message.strip().splitlines()
-        if len(lines) > _LINES_OF_ONE:
-            lines[10 : 11 - _LINES_OF_ONE] = ["    ..."]
-        self._lines_left[kind] = left - len(lines)
-        if self._lines_left[kind] <= 0:
-            lines.append(f"Any further {kind} are only in the full log, or under results/logs.")
-        self._write("\n".join(lines))
+        shown, most = self._shown[kind], _MOST_MESSAGES.get(kind)
+        if message not in shown and len(shown) != most:
+            shown.add(message)
+            self._write(message.strip())
+            if len(shown) == most:
+                self._write(f"Any further {kind} are only in the full log, or under results/logs.")
 
     def _conclude(self) -> None:
+        for logs in self._running.values():
+            self._warn_from(logs)
         log = f" The full log is {self._log}" if self._log else ""
         if self._succeeded:
             self._write(f"Finished in {self._age()}.{log}")
             folder = "figures" if Path("figures").is_dir() else "results"
             self._write(f"The {folder} are in {Path(folder).absolute()}")
         elif self._total:
-            self._write(f"Stopped after {self._done:,} of {self._total:,} jobs.{log}")
+            count = f" after {self._done:,} of {self._total:,} jobs" if self._counts_jobs else ""
+            self._write(f"Stopped{count}.{log}")
         elif log:
             self._write(log.strip())
 

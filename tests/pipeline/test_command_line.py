@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -38,7 +39,8 @@ class Run:
         monkeypatch.setattr(sys, "stderr", self.stream)
         monkeypatch.setattr(plugin, "time", SimpleNamespace(monotonic=lambda: self.now))
         (folder / "figures").mkdir()
-        self.handler = plugin.LogHandler(SimpleNamespace(stdout=False, dryrun=False), None)
+        settings = SimpleNamespace(stdout=False, dryrun=False, quiet=None)
+        self.handler = plugin.LogHandler(settings, None)
 
     def send(self, event=None, message="", level=logging.INFO, **fields):
         record = {"event": event, "msg": message, "levelno": level, **fields}
@@ -112,6 +114,29 @@ def test_a_real_run_that_fails_then_succeeds_then_has_nothing_to_do(tmp_path):
     for output, logged in [(first, "rule metrics:"), (second, "Nothing to be done")]:
         assert output.endswith(f"The results are in {tmp_path / 'results'}\n")
         assert logged in (tmp_path / re.findall(r"The full log is (.+)", output)[-1]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("quiet", "command", "finished"),
+    [
+        *((quiet, "true", True) for quiet in ("", "all", "progress", "rules")),
+        ("", "false", False),
+        ("all", "false", False),
+        ("", "kill -INT {PID}; sleep 1", False),
+        ("", "kill -TERM {PID}; sleep 1", False),
+    ],
+)
+def test_a_quiet_run_says_how_it_ended(tmp_path, quiet, command, finished):
+    (tmp_path / "Snakefile").write_text(
+        "import os\nPID = os.getpid()\n"
+        "rule all:\n  input: 'a'\n"
+        "rule a:\n  output: 'a'\n  log: 'a.log'\n"
+        f"  shell: '(echo; echo Warning: take care) > a.log; {command}; touch a'\n"
+    )
+    arguments = [sys.executable, "-m", "snakemake", *SHORT, "-c1", "--quiet", *quiet.split()]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (done.returncode == 0) == finished and done.stderr.count("Warning: take care") == 1
+    assert ("Finished in" in done.stderr, "Stopped" in done.stderr) == (finished, not finished)
 
 
 def test_more_seeds_changes_one_value():
