@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from .. import checks, links
+from ..links.gaussian import quadrature
 from ..threads import one_thread
 
 _SURPRISE = math.log(1e5)  # minus the logarithm of the chance that one sign is a false alarm
@@ -16,8 +17,7 @@ _MOST_ROWS, _LEAST_ROWS, _MOST_ENTRIES = 4096, 256, 2**18
 _MOST_COLUMNS = 64  # whose correlations are examined
 _SPREAD = 1.25  # a standard deviation within this factor of 1 is near enough
 _OFFSET = 0.5  # and so is a mean within this many standard deviations
-_SMALL_LABELS = 0.25
-_HUGE = 1e100  # entries are clipped here, so that squares stay finite
+_SMALL_LABELS, _LEAST_LABELS = 0.25, 10  # fewer labels than that may all be small through noise
 
 
 class DataWarning(UserWarning):
@@ -25,6 +25,7 @@ class DataWarning(UserWarning):
 
 
 @one_thread()
+@np.errstate(all="ignore")  # huge entries give an infinite variance, which is reported
 def complaint(X: np.ndarray, y: np.ndarray, link: links.Link) -> str | None:
     """Return the text of a DataWarning, or None if the data could come from the model."""
     rows = min(_MOST_ROWS, max(_LEAST_ROWS, _MOST_ENTRIES // X.shape[1]))
@@ -63,7 +64,7 @@ def _input_causes(X: np.ndarray) -> list[str]:
             f"{math.sqrt(variance[worst]):.3g})"
         )
     lengths = np.sqrt(squares[chosen])
-    if (varies := lengths > 0).any():
+    if (varies := (lengths > 0) & np.isfinite(lengths)).any():
         correlation = products[np.ix_(varies, varies)] / np.outer(lengths[varies], lengths[varies])
         low, high = np.sqrt(np.abs(np.linalg.eigvalsh(correlation)[[0, -1]]))
         # The singular values of a Gaussian matrix lie within this of 1.
@@ -78,37 +79,31 @@ def _input_causes(X: np.ndarray) -> list[str]:
 
 def _moments(X: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the means, the centred sums of squares, and those of products of `chosen` columns."""
-    origin = _clipped(X[0])  # a large mean would otherwise cancel the variance's digits
-    total, squares, products = np.zeros(X.shape[1]), np.zeros(X.shape[1]), 0.0
+    mean = X.mean(axis=0, dtype=np.float64)
+    squares, products = np.zeros(len(mean)), np.zeros((len(chosen), len(chosen)))
     for rows in checks.row_blocks(X):
-        block = _clipped(X[rows])
-        block -= origin
-        total += block.sum(axis=0)
+        block = X[rows] - mean
         squares += np.einsum("ij,ij->j", block, block)
-        part = block[:, chosen]
-        products += part.T @ part
-    shift = total / len(X)
-    squares = np.maximum(squares - total * shift, 0)
-    return origin + shift, squares, products - np.outer(total[chosen], shift[chosen])
-
-
-def _clipped(values: np.ndarray) -> np.ndarray:
-    values = values.astype(np.float64)
-    return np.clip(values, -_HUGE, _HUGE, out=values)
+        products += block[:, chosen].T @ block[:, chosen]
+    return mean, squares, products
 
 
 def _far_from_one(variance: np.ndarray, freedom: int, surprise: float) -> np.ndarray:
     """Compare variances with 1, by Chernoff's bound on a χ² variable."""
-    log = np.log(variance + 1e-300)
+    variance = np.clip(variance, 1e-300, 1e300)
+    log = np.log(variance)
     return (np.abs(log) > 2 * math.log(_SPREAD)) & (freedom * (variance - 1 - log) / 2 > surprise)
 
 
 def _label_causes(y: np.ndarray, link: links.Link) -> list[str]:
-    y = _clipped(y)
-    n, mean, spread = len(y), y.mean(), y.std()
+    n, mean, spread = len(y), y.mean(dtype=np.float64), y.std(dtype=np.float64)
     size, link_mean = math.hypot(mean, spread), link.hermite_coefficients[0]
-    if size < _SMALL_LABELS and _surprise_at_size(size, n, link) > _SURPRISE:
-        return [f"y is far smaller than the link (its root mean square is {size:.3g}, against 1)"]
+    if size < _SMALL_LABELS and n >= _LEAST_LABELS:
+        # A heavy-tailed link is small on most samples. Could n draws of it all be this small?
+        t, weights = quadrature()
+        share = weights[np.abs(link(t)) <= 1.1 * np.abs(y).max()].sum()
+        if share**n < math.exp(-_SURPRISE):
+            return [f"y is far smaller than the link (root mean square {size:.3g}, against 1)"]
     if n == 1:
         return []  # noise of unknown size explains any one label
     # A bound on Student's t. The floor of 1 covers a heavy tail that the sample has missed.
@@ -117,17 +112,3 @@ def _label_causes(y: np.ndarray, link: links.Link) -> list[str]:
         wanted = f"0 or the link's {link_mean:.2g}" if link_mean else "0"
         return [f"y has mean {mean:.3g}, which is not near {wanted}"]
     return []
-
-
-def _surprise_at_size(size: float, n: int, link: links.Link) -> float:
-    """Bound −log P(the rms of n labels ≤ size) from below, whatever the noise.
-
-    A heavy-tailed link is tiny on most samples, so no fixed size would do. This is Chernoff's
-    bound, with E exp(−λy²) = √(u/λ) E exp(−uσ²) for a u ≤ λ that depends on the noise.
-    """
-    t = np.linspace(-6, 6, 4000)
-    weights = np.exp(-(t**2) / 2)
-    rates = np.geomspace(1e-2, 1e4, 40)
-    noiseless = np.exp(-np.outer(rates, link(t) ** 2)) @ weights / weights.sum()
-    any_noise = np.maximum.accumulate(np.sqrt(rates) * noiseless) / np.sqrt(rates)
-    return -n * float(np.min(rates * size**2 + np.log(any_noise)))
