@@ -7,7 +7,7 @@ import numpy as np
 from .. import checks, sphere
 from ..cost import Cost
 from ..dynamics.defaults import probe_size
-from ..dynamics.drift import fastest_drift
+from ..dynamics.driver import fastest_drift
 from ..keys import (
     COUNT,
     COUNT_OR_AUTO,

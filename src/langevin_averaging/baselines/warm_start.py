@@ -7,7 +7,8 @@ import numpy as np
 
 from .. import checks
 from ..cost import Cost
-from ..dynamics.langevin import Langevin, langevin
+from ..dynamics.langevin import langevin
+from ..dynamics.langevin_method import Langevin
 from ..estimators import estimate
 from ..keys import (
     POSITIVE,

@@ -58,7 +58,8 @@ def _follow(
     for step in range(steps):
         for _, simulation in started:
             simulation.advance(1)
-        theta, drift = np.stack([process.previous for process in driven], axis=1)
+        theta = np.stack([process.arrays.theta for process in driven])
+        drift = np.stack([process.arrays.b for process in driven])
         distances[step] = np.linalg.norm(theta - brownian.theta.T, axis=1)
         largest_drift = np.maximum(largest_drift, np.linalg.norm(drift, axis=1).max(axis=1))
     return np.maximum.accumulate(distances), largest_drift

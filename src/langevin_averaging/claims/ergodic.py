@@ -53,7 +53,7 @@ def _errors(
     for block in range(1, marks[-1] + 1):
         for step in range(_BLOCK):
             simulation.advance(1)
-            path[step] = process.previous
+            path[step] = process.arrays.theta, process.arrays.b
         points = np.ascontiguousarray(path[:, 0].T)
         second += points @ points.transpose(0, 2, 1)
         largest_drift = max(largest_drift, float(np.linalg.norm(path[:, 1], axis=1).max()))

@@ -7,8 +7,7 @@ import numpy as np
 
 from .. import links
 from ..dynamics.defaults import geometric_step
-from ..dynamics.drift import fastest_drift
-from ..dynamics.driver import Simulation
+from ..dynamics.driver import Simulation, fastest_drift
 from ..dynamics.langevin import Chains, langevin
 from ..dynamics.langevin import start as start_chains
 from ..models.problem import Problem

@@ -1,3 +1,5 @@
 """Algorithm 1 and SGD as the paper writes them, and the driver that averages their steps."""
 
-from . import uniform_points as uniform_points  # a method of the config, and not of the library
+# Importing a method's description adds it to the config.
+from . import langevin_method as langevin_method
+from . import uniform_points as uniform_points

@@ -1,13 +1,14 @@
 """The one driver of every dynamics. It owns the checkpoints, the averages and resuming."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from .. import checks
-from .progress import progress_bar
+from ..models.problem import Drift, Problem, offers, plain_drift
 from .run import Run
 
 State = dict[str, np.ndarray]
@@ -29,7 +30,8 @@ class Sums(NamedTuple):
     Attributes:
         theta, drift: (d, chains) those of θ and of b.
         moments: (3d, d) those of θθᵀ, sign·θθᵀ and bθᵀ, also summed over the chains.
-        signs: (chains,) two groups. The plain sum plus or minus the signed is twice one group's.
+        signs: (chains,) +1 for the first half of the chains and −1 for the rest. The signed sum
+            is then the difference between the two groups, which `agreement` needs.
     """
 
     theta: np.ndarray
@@ -68,7 +70,7 @@ class Process(ABC):
 
     @abstractmethod
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
-        """Take at most `limit` steps after `done`, a moment's worth, and say how many.
+        """Take at most `limit` steps after `done`, few enough to return soon, and say how many.
 
         The count may depend on the parameters alone, so that a resumed run pauses as an
         undisturbed one does, and repeats it bit for bit.
@@ -95,6 +97,29 @@ def require_room(d: int, chains: int) -> None:
     """Refuse a run whose checkpoints and sums alone would not fit in memory."""
     checks.fits(f"a run at d = {d}", 64 * d**2)
     checks.fits(f"chains = {chains} at d = {d}", 8 * (checkpoint_count(d) + 4) * chains * d)
+
+
+def fastest_drift(problem: Problem, evaluations: float) -> Drift:
+    """Return a `Field` where one computes the very same drift, and else the problem's own."""
+    if offers(problem):
+        from ..kernels.field import compiled_field  # Numba is loaded only when it is needed
+
+        if field := compiled_field(problem, evaluations):
+            return field
+    return plain_drift(problem)
+
+
+@contextmanager
+def _progress_bar(shown: bool, done: int, steps: int) -> Iterator[Callable[[int], object]]:
+    """Yield the function to tell of more steps. The bar goes to stderr."""
+    if not shown:
+        yield lambda count: None
+        return
+    # It is slow to import, and most runs show no bar.
+    from tqdm.auto import tqdm
+
+    with tqdm(total=steps, initial=done, unit="step", unit_scale=True) as bar:
+        yield bar.update
 
 
 class Simulation:
@@ -129,7 +154,7 @@ class Simulation:
         """Run to the end, or until the process asks to stop, from the start or from `saved`."""
         if saved:
             self._resume(saved)
-        with progress_bar(progress, self.done, self.steps) as report:
+        with _progress_bar(progress, self.done, self.steps) as report:
             while self.done < self.steps:
                 index = int(np.searchsorted(self.checkpoints, self.done, side="right"))
                 with np.errstate(all="ignore"):  # a diverged run is reported, not warned about

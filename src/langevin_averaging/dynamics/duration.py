@@ -1,4 +1,4 @@
-"""The warning before a long run whose T the user did not choose. It affects no number."""
+"""How long Algorithm 1 takes, and the warning before a long run at the default T."""
 
 import warnings
 
@@ -10,15 +10,19 @@ from .sticking import deepest_well
 _PATIENCE = 180  # seconds
 _NUMPY_STEP = 1e-4  # seconds that the calls of one plain step take, however small its arrays
 _NOTABLE = 4  # the least factor in time that counts as a cause
+LEAST_CHAINS = 8  # fewer chains than this save a kernel no time
 
 
-def step_seconds(drift: Drift, probe: defaults.Probe, chains: int) -> float:
-    """Return about how long one step of all the chains takes."""
-    d = probe.problem.d
-    averages = 6 * d**2 / FLOPS + d * NORMAL
+def step_seconds(d: int, chains: int, drift_seconds: float) -> float:
+    """Return about how long one step of all the chains takes, given the time of one drift."""
+    return max(chains, LEAST_CHAINS) * (drift_seconds + 6 * d**2 / FLOPS + d * NORMAL)
+
+
+def probed_step_seconds(drift: Drift, probe: defaults.Probe, chains: int) -> float:
+    """Return the same for a drift at hand: a kernel's work is counted, and any other's timed."""
     if hasattr(drift, "flops"):
-        return max(chains, 8) * (drift.flops / FLOPS + averages)
-    return _NUMPY_STEP + chains * (probe.seconds_per_point + 3 * averages)
+        return step_seconds(probe.problem.d, chains, drift.flops / FLOPS)
+    return _NUMPY_STEP + step_seconds(probe.problem.d, chains, probe.seconds_per_point)
 
 
 def warn_if_long(

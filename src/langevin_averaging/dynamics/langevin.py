@@ -2,27 +2,19 @@
 
 import math
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks, sphere
-from ..cost import FLOPS, NORMAL, Cost
-from ..errors import KeyedError
-from ..formula import Formula
-from ..keys import COUNT, NON_NEGATIVE, POSITIVE, POSITIVE_OR_AUTO, Key, TimeValues, Value
-from ..method import Dynamics, Options, Supply
-from ..models.model import Model
+from ..kernels.arrays import ChainState
 from ..models.problem import Drift, Problem, dimension, order, plain_drift
 from ..streams import stream
-from ..theory import bounds, prediction
 from ..threads import one_thread
 from . import controls, defaults, duration
 from .controls import Schedule
-from .drift import fastest_drift
-from .driver import Journal, Process, Simulation, State, Sums, require_room
+from .driver import Journal, Process, Simulation, State, Sums, fastest_drift, require_room
 from .run import Run, StepSizeWarning
 from .sticking import note_nearest_samples
 
@@ -116,7 +108,7 @@ def langevin(
             averaged = probe.time(eps, chains, tolerance)
             T = burn_in + averaged
             _require_end(f"the default T for eps = {eps:.3g} and {tolerance = :.3g}", T, longest)
-            seconds = T / longest * duration.step_seconds(drift, probe, chains)
+            seconds = T / longest * duration.probed_step_seconds(drift, probe, chains)
             factors = {
                 f"{tolerance = :.3g} is small": defaults.TOLERANCE / tolerance,
                 f"dt = {longest:.3g} is small": defaults.geometric_step(d) / longest,
@@ -125,7 +117,7 @@ def langevin(
             duration.warn_if_long(seconds, probe, eps, T, factors)
 
     steps = math.ceil(round(T / longest, 9)) or 1
-    if callable(eps):  # a look ahead, so that a bad value seldom waits for the end of a long run
+    if callable(eps):  # check a sample of the schedule now, so that a bad value fails early
         controls.at_midpoints(eps, range(steps - 1, -1, -1 - steps // 256), T / steps)
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
     saved = journal.restore() if journal else None
@@ -149,14 +141,11 @@ def langevin(
 
 
 class Chains(Process):
-    """Independent chains at a fixed step. The arrays have the chains last, as the kernel's do.
+    """Independent chains at a fixed step.
 
     Attributes:
-        position: (d, chains) where the next step starts.
-        previous: (2, d, chains) the last θ and b.
-        changes: (3, chains) sums of |Δθ|², |Δb|² and |b|², which show a step that is too large.
-            Under a schedule a step counts by its ε², so that a calm stretch hides no stiff one.
-        scheduled: (2,) a schedule's largest ε so far, and its sum of ε².
+        largest_eps, total_weight: a schedule's largest ε so far, and its sum of ε². They are
+            arrays with no axes, so that resuming can fill them in place.
     """
 
     has_drift = True
@@ -165,51 +154,55 @@ class Chains(Process):
 
     def __init__(self, drift: Any, theta: np.ndarray, eps: float | Schedule, dt: float) -> None:
         self.drift, self.strength, self.dt = drift, eps, dt
-        self.scheduled = np.zeros(2)
-        self.position: np.ndarray = np.array(theta.T, self.precision, order="C")
-        self.previous: np.ndarray = np.array([theta.T, drift(theta).T], self.precision, order="C")
-        self.changes = np.zeros((3, len(theta)))
-        self.theta = self.previous[0].T
+        self.largest_eps, self.total_weight = np.zeros(()), np.zeros(())
+        position: np.ndarray = np.array(theta.T, self.precision, order="C")
+        b: np.ndarray = np.array(drift(theta).T, self.precision, order="C")
+        self.arrays = ChainState(position, position.copy(), b, *np.zeros((3, len(theta))))
+        self.theta = self.arrays.theta.T
 
     @property
     def eps(self) -> float:
         """The fixed ε, or a schedule's largest so far."""
-        return float(self.scheduled[0] if callable(self.strength) else self.strength)
+        return float(self.largest_eps if callable(self.strength) else self.strength)
 
     def next_strengths(self, done: int, steps: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ε of each step that is about to be taken, and its weight in `changes`."""
+        """Return the ε of each step that is about to be taken, and its weight in the strain."""
         if not callable(self.strength):
             return np.full(steps, self.eps), np.ones(steps)
         eps = controls.at_midpoints(self.strength, range(done, done + steps), self.dt)
-        self.scheduled[:] = max(self.eps, eps.max()), self.scheduled[1] + np.sum(eps**2)
+        self.largest_eps[...] = max(self.eps, eps.max())
+        self.total_weight += np.sum(eps**2)
         return eps, eps**2
 
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
-        steps = min(limit, 256)
+        steps, arrays = min(limit, 256), self.arrays
         for eps, weight in zip(*self.next_strengths(done, steps), strict=True):
-            position, theta, b = step(self.position.T, self.drift, eps, self.dt, rng)
+            position, theta, b = step(arrays.position.T, self.drift, eps, self.dt, rng)
             sums.add(theta, b)
-            current = np.array([theta.T, b.T])
-            self.changes += weight * np.sum(np.square([*(current - self.previous), b.T]), axis=1)
-            self.position[:], self.previous[:] = position.T, current
+            vectors = [theta.T - arrays.theta, b.T - arrays.b, b.T]
+            theta_change, b_change, b_size = weight * np.square(vectors).sum(axis=1)
+            arrays.theta_change[:] += theta_change
+            arrays.b_change[:] += b_change
+            arrays.b_size[:] += b_size
+            arrays.position[:], arrays.theta[:], arrays.b[:] = position.T, theta.T, b.T
             if not np.isfinite(position).all():
                 break  # the user's drift need not cope with NaN
         return steps
 
     def state(self) -> State:
-        state = {"position": self.position, "previous": self.previous, "changes": self.changes}
-        return state | ({"scheduled": self.scheduled} if callable(self.strength) else {})
+        schedule = {"largest_eps": self.largest_eps, "total_weight": self.total_weight}
+        return self.arrays._asdict() | schedule
 
     def strain(self, done: int) -> float:
         """Return ε·dt times the drift's size or its rate of change, for the worst chain."""
-        moved, changed, size = self.changes
-        rate = changed / np.maximum(moved, np.finfo(float).tiny)
-        weight = self.scheduled[1] if callable(self.strength) else done
-        return self.eps * self.dt * math.sqrt(np.max([rate, size / (weight or 1)]))
+        rate = self.arrays.b_change / np.maximum(self.arrays.theta_change, np.finfo(float).tiny)
+        weight = float(self.total_weight) if callable(self.strength) else done
+        return self.eps * self.dt * math.sqrt(np.max([rate, self.arrays.b_size / (weight or 1)]))
 
     def diverged(self) -> bool:
-        lengths = np.sum(self.position**2, axis=0)
-        return not (np.all(np.abs(lengths - 1) < 0.01) and np.isfinite(self.changes).all())
+        lengths = np.sum(self.arrays.position**2, axis=0)
+        sums = self.arrays.theta_change, self.arrays.b_change, self.arrays.b_size
+        return not (np.all(np.abs(lengths - 1) < 0.01) and np.isfinite(sums).all())
 
     def needs_refining(self, done: int) -> bool:
         return self.refinable and not self.diverged() and self.strain(done) > _REFINE_ABOVE
@@ -228,14 +221,15 @@ class CompiledChains(Chains):
         from ..kernels.compiler import call
         from ..kernels.langevin import advance
 
-        d, chains = self.position.shape
+        chains, d = self.theta.shape
         steps = min(limit, 1 + int(1e10 / ((self.drift.flops + 1000 * d) * max(chains, 16))))
-        # Memory must not grow with the steps: a fixed ε takes one entry, and a schedule a block.
+        # A schedule needs an ε for each step, so its steps go in blocks. A fixed ε is passed once.
         varies = callable(self.strength)
         steps = min(steps, 4096) if varies else steps
         eps, weights = self.next_strengths(done, steps if varies else 1)
-        state = (self.position, self.previous, self.changes)
-        call(advance, self.drift.arrays, rng, steps, self.dt, eps, weights, state, tuple(sums))
+        call(
+            advance, *self.drift.forms, rng, steps, self.dt, eps, weights, self.arrays, tuple(sums)
+        )
         return steps
 
 
@@ -250,8 +244,8 @@ def start(
     init: np.ndarray | None = None,
     burn_in: float = 0,
 ) -> tuple[Chains, Simulation]:
-    """Put chains at `init` or at uniform points. One seed gives one set of those, and one noise."""
-    rng, kind = stream(seed, "method", d), CompiledChains if hasattr(drift, "arrays") else Chains
+    """Put chains at `init` or at uniform points. The seed fixes those points and the noise."""
+    rng, kind = stream(seed, "method", d), CompiledChains if hasattr(drift, "forms") else Chains
     process = kind(drift, controls.first_points(rng, chains, d, init), eps, T / steps)
     unaveraged = min(math.ceil(round(burn_in / T * steps, 9)), steps - 1)
     return process, Simulation(process, steps, rng, unaveraged)
@@ -271,75 +265,3 @@ def _warn_of_step(process: Chains, d: int, done: int) -> bool:
         message = f"dt = {process.dt:.3g} is too large for {cause}, and {effect}: lower dt or eps"
         warnings.warn(message, StepSizeWarning, stacklevel=4)
     return bool(too_large)
-
-
-class Langevin(Dynamics):
-    name = "langevin"
-    function = staticmethod(langevin)
-    summary = label = "Algorithm 1"
-    keys = (
-        Key(
-            "eps",
-            TimeValues("non-negative", ("auto",)),
-            "the drift's strength ε; `auto` keeps to the equator",
-        ),
-        Key("T", POSITIVE_OR_AUTO, "the time for each chain; `auto` follows `tolerance`"),
-        Key("chains", COUNT, "independent chains, pooled in the averages"),
-        Key("dt", POSITIVE_OR_AUTO, "the step; `auto` shrinks until it suits the drift"),
-        Key(
-            "tolerance", POSITIVE, "the squared angle to the T → ∞ estimate that `T: auto` aims for"
-        ),
-        Key("burn_in", NON_NEGATIVE, "the time, within T, before the averages start", default=0),
-    )
-    wildcards = ("eps", "T")
-    compiled = has_drift = True
-
-    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
-        eps, T = options["eps"], options["T"]
-        if isinstance(T, str):
-            if eps == 0 or _schedule(eps):
-                raise KeyedError("T", "this key is required where eps is 0 or a schedule")
-        elif float(options["burn_in"]) >= T:
-            raise KeyedError("burn_in", f"it must be less than T = {T:g}, which includes it")
-        elif schedule := _schedule(eps):
-            values = schedule(np.linspace(0, T, 2001)[1::2])
-            if not np.all(np.isfinite(values) & (values >= 0)):
-                raise KeyedError("eps", f"{eps} is negative or not finite at some t up to {T:g}")
-        unused = {"tolerance": T != "auto", "burn_in": options["burn_in"] == 0}
-        return {name: value for name, value in options.items() if not unused.get(name)}
-
-    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
-        return super().bind(supply, {**options, "eps": _schedule(options["eps"]) or options["eps"]})
-
-    def exponent(self, model: Model) -> float:
-        return bounds.averaging_exponent(model.k)
-
-    def threshold(self, model: Model) -> float:
-        return prediction.of_model(model)
-
-    def cost(self, model: Model, n: int, options: Options) -> Cost:
-        d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")
-        if schedule := _schedule(eps):
-            eps = float(schedule(np.linspace(0, T or 0, 201)[1::2]).max())
-        chains = options.get("chains", defaults.CHAINS)
-        tolerance = options.get("tolerance", defaults.TOLERANCE)
-        longest = dt or defaults.geometric_step(d)
-        evaluations = defaults.evaluations(d, model.k, T, longest, chains, tolerance)
-        if T is None:
-            evaluations *= max(1, (0.2 * d / eps) ** 2) if eps else model.slowdown(n)
-        if dt is None and eps:
-            evaluations *= max(1, 2 * eps / d)  # the default step shrinks for a strong drift
-        evaluations *= max(1, 8 / chains)
-        drifts = model.drift_cost(n, evaluations)
-        return Cost(
-            drifts.seconds + evaluations * (6 * d**2 / FLOPS + d * NORMAL),
-            drifts.memory + 120 * chains * d + 48 * defaults.probe_size(d, model.k) * d,
-        )
-
-
-def _schedule(eps: Any) -> Callable[[Any], Any] | None:
-    """Return a config's eps as a function of time, if it is a formula."""
-    if not isinstance(eps, str) or eps == "auto":
-        return None
-    formula = Formula(eps, ["t"])
-    return lambda t: formula(t=t) + 0.0

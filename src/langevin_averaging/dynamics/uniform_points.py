@@ -6,7 +6,7 @@ from ..keys import COUNT, Key
 from ..method import Dynamics, Options
 from ..models.model import Model
 from ..models.problem import Problem, dimension
-from .drift import fastest_drift
+from .driver import fastest_drift
 from .run import Run
 from .simulate import simulate
 

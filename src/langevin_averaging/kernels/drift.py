@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import lanes
+from .arrays import Packed, Samples
 from .compiler import bare_kernel, inline, kernel
 from .lanes import WIDTH
 from .products import (
@@ -44,10 +45,10 @@ def _weigh_by_slope(values: np.ndarray, y: np.ndarray, slopes: np.ndarray, radiu
 
 
 @kernel
-def workspace(field: Any, d: int, chains: int) -> Any:
+def workspace(packed: Packed, d: int, chains: int) -> Any:
     """Allocate what `drift` needs, so that the step loop allocates nothing."""
     tiles = -(-chains // WIDTH)
-    tables = aligned_zeros(tiles, 1 + d + len(field[1]))
+    tables = aligned_zeros(tiles, 1 + d + len(packed.table_pairs))
     tables[:, 0] = 1.0
     return tables, aligned_zeros(1, BLOCK + PANEL)[0], aligned_zeros(tiles, d + PANEL)
 
@@ -65,12 +66,12 @@ def _fill_tables(points: np.ndarray, table_pairs: np.ndarray, tables: np.ndarray
 
 
 @bare_kernel
-def drift(field: Any, points: np.ndarray, out: np.ndarray, work: Any) -> None:
+def drift(packed: Packed, samples: Samples, points: np.ndarray, out: np.ndarray, work: Any) -> None:
     """Write b at each column of `points` (d, chains) to `out`, from packed tensors or the data."""
-    weights, table_pairs, pairs, X, y, slopes, radius = field
+    weights, pairs, X = packed.weights, packed.pairs, samples.X
     tables, values, gradients = work
     d, chains = points.shape
-    _fill_tables(points, table_pairs, tables)
+    _fill_tables(points, packed.table_pairs, tables)
     gradients[:] = 0.0
     size = pairs.shape[1]
     for block in range(len(pairs)):
@@ -78,11 +79,11 @@ def drift(field: Any, points: np.ndarray, out: np.ndarray, work: Any) -> None:
             _multiply_rows(tables[tile], pairs[block], values)
             add_product(weights, block * d * size, d, size, size, 1, values, gradients[tile])
     for start in range(0, len(X), BLOCK):
-        labels = y[start : start + BLOCK]
+        labels = samples.y[start : start + BLOCK]
         for tile in range(len(tables)):
             values[:] = 0.0
             add_product(X, start * d, len(labels), d, d, 1, tables[tile, 1:], values)
-            _weigh_by_slope(values, labels, slopes, radius)
+            _weigh_by_slope(values, labels, samples.slopes, samples.radius)
             add_product(X, start * d, d, 1, len(labels), d, values, gradients[tile])
     for tile in range(len(tables)):
         theta, gradient = tables[tile, 1:], gradients[tile]

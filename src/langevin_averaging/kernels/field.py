@@ -11,35 +11,33 @@ from ..models import monomials
 from ..models.single_index import SingleIndex, packed_entries
 from ..models.tensor_pca import TensorPCA
 from . import drift
+from .arrays import Packed, Samples
 from .compiler import call
 from .slopes import slope_table
 
 
 class Field:
-    """The drift b, from packed symmetric tensors or from a pass over the data.
+    """The drift b, from packed symmetric tensors or from a pass over the data."""
 
-    Args:
-        packed: the weights, and the two lists of pairs that `monomials.factorisation` gives.
-        samples: X, y/n, and the two parts of the link's `slope_table`.
-    """
-
-    def __init__(self, d: int, packed: tuple[Any, ...] = (), samples: tuple[Any, ...] = ()) -> None:
-        self.d, self.packed = d, bool(packed)
-        # The kernels are compiled once, for both parts, so the one that is not used is empty.
-        no_pairs = np.zeros((0, 2), np.uint32), np.zeros((0, 0, 2), np.uint32)
-        packed = packed or (np.zeros((0, d, 0), np.float32), *no_pairs)
-        samples = samples or (*(np.zeros(shape, np.float32) for shape in [(0, d), 0, (1, 1)]), 0.0)
-        self.flops = 2 * packed[0].size + 4 * samples[0].size
-        self.arrays = (*packed, *samples)
+    def __init__(self, d: int, form: Packed | Samples) -> None:
+        self.d, self.packed = d, isinstance(form, Packed)
+        # The kernels are compiled once, for both forms, so the one that is not used is empty.
+        if isinstance(form, Packed):
+            X, y, slopes = (np.zeros(shape, np.float32) for shape in [(0, d), 0, (1, 1)])
+            self.forms, self.flops = (form, Samples(X, y, slopes, 0.0)), 2 * form.weights.size
+        else:
+            pairs = np.zeros((0, 2), np.uint32), np.zeros((0, 0, 2), np.uint32)
+            empty = Packed(np.zeros((0, d, 0), np.float32), *pairs)
+            self.forms, self.flops = (empty, form), 4 * form.X.size
 
     def __call__(self, theta: np.ndarray) -> np.ndarray:
         """Return b (points, d) at the unit vectors theta (points, d)."""
-        result = np.empty(theta.shape)
+        result, (packed, samples) = np.empty(theta.shape), self.forms
         for start in range(0, len(theta), 256):
             points = as_float32(theta[start : start + 256].T)
             out = np.empty_like(points)
-            space = call(drift.workspace, self.arrays, *points.shape)
-            call(drift.drift, self.arrays, points, out, space)
+            space = call(drift.workspace, packed, *points.shape)
+            call(drift.drift, packed, samples, points, out, space)
             result[start : start + 256] = out.T
         return result
 
@@ -53,9 +51,9 @@ def compiled_field(problem: Any, evaluations: float) -> Field | None:
 @compiled_field.register
 def _from_samples(problem: SingleIndex, evaluations: float) -> Field:
     if packed_entries(problem.d, problem.n, problem.link, evaluations):
-        return Field(problem.d, packed=_pack_moments(problem))
+        return Field(problem.d, _pack_moments(problem))
     X, y = as_float32(problem.X), as_float32(problem.y / problem.n)
-    return Field(problem.d, samples=(X, y, *slope_table(problem.link, problem.radii.max())))
+    return Field(problem.d, Samples(X, y, *slope_table(problem.link, problem.radii.max())))
 
 
 @compiled_field.register
@@ -65,10 +63,10 @@ def _from_tensor(problem: TensorPCA, evaluations: float) -> Field:
     factors = (problem.k * monomials.multiplicities(rows)).astype(np.float32)
     table_pairs, pairs = monomials.factorisation(problem.d, [rows])
     weights = _in_blocks(entries * factors[:, None]).transpose(0, 2, 1)
-    return Field(problem.d, packed=(as_float32(weights), table_pairs, _in_blocks(pairs)))
+    return Field(problem.d, Packed(as_float32(weights), table_pairs, _in_blocks(pairs)))
 
 
-def _pack_moments(problem: SingleIndex) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _pack_moments(problem: SingleIndex) -> Packed:
     """Expand mean(y σ′(θ·x) x) in the monomials of θ."""
     slope = np.polynomial.polynomial.polyder(np.asarray(problem.link.polynomial))
     groups = [monomials.indices(problem.d, int(degree)) for degree in np.flatnonzero(slope)]
@@ -82,7 +80,7 @@ def _pack_moments(problem: SingleIndex) -> tuple[np.ndarray, np.ndarray, np.ndar
         X, y = (as_float32(array[start : start + 256]) for array in (problem.X, problem.y))
         call(drift.add_moments, X, y, table_pairs, pairs, moments)
     moments *= _in_blocks(factors / problem.n)[..., None]
-    return as_float32(moments.transpose(0, 2, 1)), table_pairs, pairs
+    return Packed(as_float32(moments.transpose(0, 2, 1)), table_pairs, pairs)
 
 
 def _in_blocks(rows: np.ndarray) -> np.ndarray:

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from .arrays import ChainState, Packed, Samples
 from .compiler import inline, kernel
 from .drift import drift, workspace
 from .products import add_outer_products, outer_workspace, set_right
 
 
 @inline
-def _add(total: np.ndarray, term: np.ndarray) -> None:
+def _add_multiple(total: np.ndarray, factor: float, term: np.ndarray) -> None:
     flat_total, flat_term = total.reshape(-1), term.reshape(-1)
     for i in range(len(flat_total)):
-        flat_total[i] += flat_term[i]
+        flat_total[i] += factor * flat_term[i]
 
 
 @inline
@@ -34,30 +35,30 @@ def _project(points: np.ndarray, vectors: np.ndarray, along: np.ndarray) -> None
 
 @kernel
 def advance(
-    field: Any,
+    packed: Packed,
+    samples: Samples,
     rng: np.random.Generator,
     steps: int,
     dt: float,
     eps: np.ndarray,
     weights: np.ndarray,
-    state: Any,
+    state: ChainState,
     sums: Any,
 ) -> None:
     """Take `steps` of `dynamics.langevin.step`, on the same random numbers.
 
-    `state` is the arrays of `Chains`, and `sums` those of `Sums`. A step counts in `changes` by
-    its weight. `eps` and `weights` have an entry for each step, or one for all.
+    `sums` is the arrays of `Sums`. A step counts in the sums of `state` by its weight.
+    `eps` and `weights` have an entry for each step, or one for all.
     """
-    position, previous, changes = state
+    position = state.position
     chain_sums, drift_sum, moment_sums, signs = sums
     d, chains = position.shape
-    work = workspace(field, d, chains)
+    work = workspace(packed, d, chains)
     stack = np.empty((3 * d, chains), np.float32)
     theta, signed, b = stack[:d], stack[d : 2 * d], stack[2 * d :]
     kick = np.empty((d, chains), np.float32)
     outer = outer_workspace(d, chains)
     square, scale = np.empty(chains, np.float32), np.empty(chains, np.float32)
-    change = np.empty((3, chains), np.float32)
     spread, one = np.sqrt(dt) / 2, np.float32(1.0)
     for step in range(steps):
         entry = min(step, len(eps) - 1)
@@ -74,7 +75,7 @@ def advance(
                 theta[i, c] = (position[i, c] + kick[i, c]) * scale[c]
             for c in range(chains):
                 kick[i, c] = (kick[i, c] - square[c] * position[i, c]) * scale[c]
-        drift(field, theta, b, work)
+        drift(packed, samples, theta, b, work)
         for i in range(d):
             for c in range(chains):
                 position[i, c] = theta[i, c] + kick[i, c] + push * b[i, c]
@@ -87,16 +88,16 @@ def advance(
             for c in range(chains):
                 position[i, c] *= scale[c]
 
-        _add(chain_sums, theta)
-        _add(drift_sum, b)
+        _add_multiple(chain_sums, 1.0, theta)
+        _add_multiple(drift_sum, 1.0, b)
         set_right(theta, outer)
         add_outer_products(stack, outer, moment_sums)
-        _replace_and_measure(previous[0], theta, change[0])
-        _replace_and_measure(previous[1], b, change[1])
-        _column_products(b, b, change[2])
-        for i in range(3):
-            for c in range(chains):
-                changes[i, c] += weight * change[i, c]
+        _replace_and_measure(state.theta, theta, square)
+        _add_multiple(state.theta_change, weight, square)
+        _replace_and_measure(state.b, b, square)
+        _add_multiple(state.b_change, weight, square)
+        _column_products(b, b, square)
+        _add_multiple(state.b_size, weight, square)
 
 
 @inline

@@ -1,0 +1,90 @@
+"""Algorithm 1 as a method of the config: its keys, its theory and its cost."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..cost import Cost
+from ..errors import KeyedError
+from ..formula import Formula
+from ..keys import COUNT, NON_NEGATIVE, POSITIVE, POSITIVE_OR_AUTO, Key, TimeValues, Value
+from ..method import Dynamics, Options, Supply
+from ..models.model import Model
+from ..theory import bounds, prediction
+from . import defaults
+from .duration import LEAST_CHAINS, step_seconds
+from .langevin import langevin
+
+
+class Langevin(Dynamics):
+    name = "langevin"
+    function = staticmethod(langevin)
+    summary = label = "Algorithm 1"
+    keys = (
+        Key(
+            "eps",
+            TimeValues("non-negative", ("auto",)),
+            "the drift's strength ε; `auto` keeps to the equator",
+        ),
+        Key("T", POSITIVE_OR_AUTO, "the time for each chain; `auto` follows `tolerance`"),
+        Key("chains", COUNT, "independent chains, pooled in the averages"),
+        Key("dt", POSITIVE_OR_AUTO, "the step; `auto` shrinks until it suits the drift"),
+        Key(
+            "tolerance", POSITIVE, "the squared angle to the T → ∞ estimate that `T: auto` aims for"
+        ),
+        Key("burn_in", NON_NEGATIVE, "the time, within T, before the averages start", default=0),
+    )
+    wildcards = ("eps", "T")
+    compiled = has_drift = True
+
+    def settle(self, options: dict[str, Value]) -> dict[str, Value]:
+        eps, T = options["eps"], options["T"]
+        if isinstance(T, str):
+            if eps == 0 or _schedule(eps):
+                raise KeyedError("T", "this key is required where eps is 0 or a schedule")
+        elif float(options["burn_in"]) >= T:
+            raise KeyedError("burn_in", f"it must be less than T = {T:g}, which includes it")
+        elif schedule := _schedule(eps):
+            values = schedule(np.linspace(0, T, 2001)[1::2])
+            if not np.all(np.isfinite(values) & (values >= 0)):
+                raise KeyedError("eps", f"{eps} is negative or not finite at some t up to {T:g}")
+        unused = {"tolerance": T != "auto", "burn_in": options["burn_in"] == 0}
+        return {name: value for name, value in options.items() if not unused.get(name)}
+
+    def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
+        return super().bind(supply, {**options, "eps": _schedule(options["eps"]) or options["eps"]})
+
+    def exponent(self, model: Model) -> float:
+        return bounds.averaging_exponent(model.k)
+
+    def threshold(self, model: Model) -> float:
+        return prediction.of_model(model)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")
+        if schedule := _schedule(eps):
+            eps = float(schedule(np.linspace(0, T or 0, 201)[1::2]).max())
+        chains = options.get("chains", defaults.CHAINS)
+        tolerance = options.get("tolerance", defaults.TOLERANCE)
+        longest = dt or defaults.geometric_step(d)
+        evaluations = defaults.evaluations(d, model.k, T, longest, chains, tolerance)
+        if T is None:
+            evaluations *= max(1, (0.2 * d / eps) ** 2) if eps else model.slowdown(n)
+        if dt is None and eps:
+            evaluations *= max(1, 2 * eps / d)  # the default step shrinks for a strong drift
+        steps = evaluations / chains
+        evaluations *= max(1, LEAST_CHAINS / chains)
+        drifts = model.drift_cost(n, evaluations)
+        return Cost(
+            steps * step_seconds(d, chains, drifts.seconds / evaluations),
+            drifts.memory + 120 * chains * d + 48 * defaults.probe_size(d, model.k) * d,
+        )
+
+
+def _schedule(eps: Any) -> Callable[[Any], Any] | None:
+    """Return a config's eps as a function of time, if it is a formula."""
+    if not isinstance(eps, str) or eps == "auto":
+        return None
+    formula = Formula(eps, ["t"])
+    return lambda t: formula(t=t) + 0.0
