@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-MOST_STEPS = 10**15  # months of the fastest loop, and still exact as a float
+MOST_STEPS = 10**15  # the fastest loop would take months, and a float still counts exactly
 MOST_NOISE = 1e37  # any normal number times this is still a float32
 
 
@@ -99,11 +99,27 @@ def unmasked(name: str, value: Any) -> Any:
     return value
 
 
-def points(name: str, value: Any, d: int) -> np.ndarray:
-    """Return one point (d,) or several (chains, d) in float64."""
+def returned(name: str, result: Any, shape: tuple[int, ...], finite: bool = True) -> np.ndarray:
+    """Return a copy of what a user's function gave, since it may fill the same buffer again."""
+    unmasked(f"the value of {name}", result)
+    wanted = f"{name} must return real numbers of shape {shape} for {shape[0]} points"
+    try:
+        array = np.array(result)
+    except ValueError:
+        raise ValueError(f"{wanted}, not a ragged {type(result).__name__}") from None
+    if array.shape != shape or array.dtype.kind not in "fiu":
+        found = "None" if result is None else f"{array.dtype} of shape {array.shape}"
+        raise ValueError(f"{wanted}, not {found}")
+    if finite and not np.isfinite(array).all():
+        raise ValueError(f"{name} must return finite numbers, not NaN or infinity")
+    return array
+
+
+def points(name: str, value: Any, d: int, rows: str = "chains") -> np.ndarray:
+    """Return one point (d,) or several (rows, d) in float64."""
     array = real_array(name, value).astype(np.float64)
     if array.ndim not in (1, 2) or array.shape[-1] != d:
-        raise ValueError(f"{name} must have shape ({d},) or (chains, {d}), not {array.shape}")
+        raise ValueError(f"{name} must have shape ({d},) or ({rows}, {d}), not {array.shape}")
     return array
 
 

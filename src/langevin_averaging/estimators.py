@@ -69,7 +69,7 @@ class Estimator:
 
     Attributes:
         label: what a legend adds to the method's name. A dagger marks what is beyond the paper.
-        exponent: the theory's, from k and that of the method's own estimator.
+        exponent: that of d in the samples it needs in theory, given k and the method's own.
         subspace: its form (rank, d) for a rank above 1, if it has one.
     """
 
@@ -130,8 +130,8 @@ def applicable(has_drift: bool, has_held_out: bool = True, rank: int = 1) -> tup
     return tuple(
         name
         for name, estimator in ESTIMATORS.items()
-        if estimator.needs_drift <= has_drift
-        and estimator.needs_held_out <= has_held_out
+        if (has_drift or not estimator.needs_drift)
+        and (has_held_out or not estimator.needs_held_out)
         and (rank == 1 or estimator.subspace is not None)
     )
 

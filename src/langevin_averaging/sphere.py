@@ -58,19 +58,18 @@ def leading_direction(moment: np.ndarray) -> np.ndarray:
         raise NoDirectionError("the data give no direction: the statistic is exactly zero")
     if moment.ndim == 1:
         return normalise(moment)
-    vector = np.linalg.eigh(moment)[1][:, -1]
-    # LAPACK's sign is arbitrary; fixing it keeps results equal across builds.
-    return vector * np.sign(vector[np.argmax(np.abs(vector))])
+    return leading_subspace(moment, 1)[0]
 
 
 def leading_subspace(matrix: np.ndarray, rank: int) -> np.ndarray:
-    """Return a symmetric matrix's top eigenvectors (rank, d), the first `leading_direction`'s."""
+    """Return a symmetric matrix's top eigenvectors (rank, d), from the largest eigenvalue down."""
     rank = whole("rank", rank)
     if rank > len(matrix):
         raise ValueError(f"rank must be at most d = {len(matrix)}, not {rank}")
     if not matrix.any():
         raise NoDirectionError("the data give no subspace: the order-2 statistic is exactly zero")
     rows = np.linalg.eigh(matrix)[1].T[::-1][:rank]
+    # LAPACK's sign is arbitrary; fixing it keeps results equal across builds.
     return rows * np.sign(rows[np.arange(rank), np.argmax(np.abs(rows), axis=1)])[:, None]
 
 

@@ -32,11 +32,9 @@ def signal_test(
     n, d = X.shape
     if y.shape != (n,):
         raise ValueError(f"y_held_out must have shape ({n},) to match X_held_out, not {y.shape}")
-    given = checks.real_array("direction", direction).astype(np.float64)
-    if given.ndim not in (1, 2) or given.shape[-1] != d or not given.size:
-        raise ValueError(f"direction must have shape ({d},) or (rank, {d}), not {given.shape}")
-    if not given.any(axis=-1).all():
-        raise ValueError("direction must not be zero, or have a row of zeros")
+    given = checks.points("direction", direction, d, "rank")
+    if not (given.size and given.any(axis=-1).all()):
+        raise ValueError("direction must not be zero or empty, or have a row of zeros")
 
     rng = stream(seed, "permutations", d)
     rows = rng.choice(n, min(n, _MOST_ROWS), replace=False)

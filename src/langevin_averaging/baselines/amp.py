@@ -5,17 +5,13 @@ from typing import Any
 import numpy as np
 
 from .. import checks, sphere
-from ..cost import Cost
 from ..errors import NoDirectionError
-from ..method import Method, Options
 from ..models import monomials
-from ..models.model import Model
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
 from ..streams import stream
-from ..theory import bounds
 from ..threads import one_thread
-from .power_iteration import ITERATIONS, contraction_cost
+from .power_iteration import TensorIteration
 
 
 @one_thread()
@@ -59,16 +55,8 @@ def amp(
     return u
 
 
-class Amp(Method):
+class Amp(TensorIteration):
     name = "amp"
     function = staticmethod(amp)
     summary = "approximate message passing"
     label = "AMP"
-    keys = (ITERATIONS,)
-    problem = TensorPCA
-
-    def exponent(self, model: Model) -> float:
-        return bounds.local_exponent(model.k)
-
-    def cost(self, model: Model, n: int, options: Options) -> Cost:
-        return contraction_cost(model, n, options["iterations"])

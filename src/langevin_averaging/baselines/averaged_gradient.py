@@ -8,11 +8,7 @@ from .. import checks, sphere
 from ..cost import Cost
 from ..dynamics.defaults import probe_size
 from ..dynamics.driver import fastest_drift
-from ..keys import (
-    COUNT,
-    COUNT_OR_AUTO,
-    Key,
-)
+from ..keys import COUNT, COUNT_OR_AUTO, Key
 from ..method import Method, Options
 from ..models.model import Model
 from ..models.problem import Problem, dimension, order

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from ..cost import Cost
-from ..method import Method, Options
 from ..models.model import Model
 from ..models.problem import require
 from ..models.tensor_pca import TensorPCA
 from ..theory import bounds
 from ..threads import one_thread
 from .partial_trace import partial_trace
-from .power_iteration import ITERATIONS, checked, contraction_cost, iterate
+from .power_iteration import TensorIteration, checked, iterate
 
 
 @one_thread()
@@ -22,15 +20,10 @@ def homotopy(problem: TensorPCA, *, iterations: int = 100) -> np.ndarray:
     )
 
 
-class Homotopy(Method):
+class Homotopy(TensorIteration):
     name = "homotopy"
     function = staticmethod(homotopy)
     summary = "power iteration from the partial trace"
-    keys = (ITERATIONS,)
-    problem = TensorPCA
 
     def exponent(self, model: Model) -> float:
         return bounds.optimal_exponent(model.k)
-
-    def cost(self, model: Model, n: int, options: Options) -> Cost:
-        return contraction_cost(model, n, options["iterations"])

@@ -51,9 +51,8 @@ def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
 @one_thread()
 def generative_exponent(link: links.Link | str, *, noise: float = 1.0) -> int:
     """Return the least j for which some function of y correlates with h_j(θ*·x)."""
-    return transform(
-        links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
-    ).exponent
+    noise = checks.non_negative("noise", noise, checks.MOST_NOISE)
+    return transform(links.get(link), noise).exponent
 
 
 @lru_cache(maxsize=16)

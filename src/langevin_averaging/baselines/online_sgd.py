@@ -7,11 +7,7 @@ import numpy as np
 from .. import checks, sphere
 from ..cost import Cost
 from ..errors import NoDirectionError
-from ..keys import (
-    POSITIVE_OR_AUTO,
-    Key,
-    Values,
-)
+from ..keys import POSITIVE_OR_AUTO, Key, Values
 from ..method import Method, Options
 from ..models.model import Model
 from ..models.sampler import Sampler, require_sampler
@@ -29,7 +25,7 @@ ONLINE_KEYS = (
         "start",
         Values("word", ("theory", "random")),
         "at overlap d^(−1/2), as the theory assumes, or uniform",
-        always_named=True,  # the theory's start knows something of θ*
+        always_named=True,  # the theory's start uses θ*, so a curve's name must show it
     ),
 )
 

@@ -12,7 +12,7 @@ from ..theory import parity
 from ..threads import one_thread
 from .label_transform import KnowsLabelNoise, Transform, transform
 
-_FLOOR = 0.01  # under E[t² | y], which vanishes with the noise
+_FLOOR = 0.01  # the least E[t² | y] to divide by: with little noise it comes close to 0
 
 
 @one_thread()

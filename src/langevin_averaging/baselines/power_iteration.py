@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from ..streams import stream
 from ..theory import bounds
 from ..threads import one_thread
 
-ITERATIONS = Key("iterations", COUNT, "the most iterations")
 _STATIONARY = 0.01  # the sine of the angle between u and S(u, …, u, ·)
 
 
@@ -107,30 +106,33 @@ def _settled(before: np.ndarray, after: np.ndarray) -> bool:
     return bool(np.all(np.abs(np.sum(before * after, axis=-1)) > 1 - 1e-10))
 
 
-def contraction_cost(model: Model, n: int, passes: float) -> Cost:
-    """Return the cost of symmetrising the tensor, and contracting it with so many vectors."""
-    return Cost(passes * (4e-5 + model.entries(n) * 2e-10) + model.entries(n) * model.k * 4e-9)
+class TensorIteration(Method):
+    """A method that symmetrises the tensor, and contracts it with its iterates again and again."""
+
+    keys: ClassVar[tuple[Key, ...]] = (Key("iterations", COUNT, "the most iterations"),)
+    problem = TensorPCA
+
+    def exponent(self, model: Model) -> float:
+        return bounds.local_exponent(model.k)
+
+    def cost(self, model: Model, n: int, options: Options) -> Cost:
+        passes = options["iterations"] * (1 + options.get("restarts", 0) / 5)
+        entries = model.entries(n)
+        return Cost(passes * (4e-5 + entries * 2e-10) + entries * model.k * 4e-9)
 
 
-class PowerIteration(Method):
+class PowerIteration(TensorIteration):
     name = "power_iteration"
     function = staticmethod(power_iteration)
     summary = "from random starts"
     keys = (
-        ITERATIONS,
+        *TensorIteration.keys,
         Key("restarts", COUNT, "uniform starts; the lowest loss is kept"),
         Key("shift", NON_NEGATIVE_OR_AUTO, "`auto` never raises the loss", default=0),
     )
-    problem = TensorPCA
 
     def settle(self, options: dict[str, Value]) -> dict[str, Value]:
         return {name: value for name, value in options.items() if (name, value) != ("shift", 0)}
 
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
         return super().bind(supply, {name: value or "auto" for name, value in options.items()})
-
-    def exponent(self, model: Model) -> float:
-        return bounds.local_exponent(model.k)
-
-    def cost(self, model: Model, n: int, options: Options) -> Cost:
-        return contraction_cost(model, n, options["iterations"] * (1 + options["restarts"] / 5))

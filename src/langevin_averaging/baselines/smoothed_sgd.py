@@ -7,10 +7,7 @@ import scipy
 
 from .. import checks
 from ..cost import Cost
-from ..keys import (
-    NON_NEGATIVE_OR_AUTO,
-    Key,
-)
+from ..keys import NON_NEGATIVE_OR_AUTO, Key
 from ..method import Method, Options
 from ..models.model import Model
 from ..models.sampler import Sampler, require_sampler

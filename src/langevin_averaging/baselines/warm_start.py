@@ -10,11 +10,7 @@ from ..cost import Cost
 from ..dynamics.langevin import langevin
 from ..dynamics.langevin_method import Langevin
 from ..estimators import estimate
-from ..keys import (
-    POSITIVE,
-    POSITIVE_OR_AUTO,
-    Key,
-)
+from ..keys import POSITIVE, POSITIVE_OR_AUTO, Key
 from ..method import Method, Options, Supply
 from ..models.model import Model
 from ..models.problem import require
@@ -45,7 +41,7 @@ def warm_start(
             k = 1.
         tolerance: as for `langevin`. A warm start need not be precise.
     """
-    # The fresh samples follow the model's own loss, so both halves must.
+    # Online SGD follows the model's own loss, so Algorithm 1 may not follow an overridden one.
     require(problem, SingleIndex | TensorPCA, "warm_start")
     require_sampler(sampler)
     d, k, fresh = problem.d, problem.k, checks.count("fresh", fresh)

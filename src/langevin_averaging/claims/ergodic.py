@@ -48,15 +48,15 @@ def _errors(
     """Return each chain's error by lemma and T, and the largest ‖b‖ met (at most sup‖b‖)."""
     d, mean_drift = problem.d, problem.uniform_average(1)
     process, simulation = runs.start(problem, 0.0, dt, marks[-1] * _BLOCK, chains, seed)
-    path, second = np.empty((_BLOCK, 2, d, chains), np.float32), np.zeros((chains, d, d))
-    errors, largest_drift = {}, 0.0
+    path, drifts = np.empty((2, _BLOCK, d, chains), np.float32)
+    errors, largest_drift, second = {}, 0.0, np.zeros((chains, d, d))
     for block in range(1, marks[-1] + 1):
         for step in range(_BLOCK):
             simulation.advance(1)
-            path[step] = process.arrays.theta, process.arrays.b
-        points = np.ascontiguousarray(path[:, 0].T)
+            path[step], drifts[step] = process.arrays.theta, process.arrays.b
+        points = np.ascontiguousarray(path.T)
         second += points @ points.transpose(0, 2, 1)
-        largest_drift = max(largest_drift, float(np.linalg.norm(path[:, 1], axis=1).max()))
+        largest_drift = max(largest_drift, float(np.linalg.norm(drifts, axis=1).max()))
         if block in marks:
             steps = block * _BLOCK
             misses = {

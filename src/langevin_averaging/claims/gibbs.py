@@ -15,8 +15,8 @@ from ..theory import parity
 from ..theory.equator import CLAIM_WIDTH
 from . import runs
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import Row, as_frame, mean_and_error
-from .verdict import BEYOND, EXACT, INTEGRATOR_BIAS, RESOLUTION, Test, Verdict, decide
+from .statistics import Row, as_frame, decide_on_data_sets
+from .verdict import EXACT, INTEGRATOR_BIAS, RESOLUTION, Test, Verdict, decide
 
 LAW_CASES = ((TENSOR, 3, 8), (SINGLE_INDEX, 3, 8))
 LAW_EPS = 2.0
@@ -124,16 +124,6 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     for case, group in frame[frame["kind"] == "recovery"].groupby("case", sort=False):
         ends = group[group["fraction"] == 1]
         for key, (claim, test, predicted) in _RECOVERY.items():
-            mean, error = mean_and_error(ends[key].to_numpy())
-            verdicts.append(
-                decide(
-                    f"Equator: {claim}",
-                    f"{case}, default ε and T, {len(ends)} data sets",
-                    BEYOND,
-                    measured=mean,
-                    test=test,
-                    predicted=predicted,
-                    error=error,
-                )
-            )
+            claim = f"Equator: {claim}"
+            verdicts.append(decide_on_data_sets(claim, case, ends[key], test, predicted))
     return verdicts

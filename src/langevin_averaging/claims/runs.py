@@ -71,8 +71,9 @@ def batch_averages(
 ) -> Batches:
     """Run for at least time T a chain. With `burn_in`, one more batch comes first, unused."""
     steps = math.ceil(max(T / BATCHES, _LEAST_BATCH * relaxation_time(problem.d)) / dt)
-    _, simulation = start(problem, eps, dt, steps * (BATCHES + burn_in), chains, seed)
-    simulation.advance(steps * burn_in)
+    unused = steps if burn_in else 0
+    _, simulation = start(problem, eps, dt, unused + steps * BATCHES, chains, seed)
+    simulation.advance(unused)
     sums = [simulation.observe()]
     for _ in range(BATCHES):
         simulation.advance(steps)

@@ -93,7 +93,7 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
         for match, label in _MATCHES.items()
         for row in frame.to_dict("records")
     ]
-    # At k = 1 the equator holds nothing back, so there the conjecture has nothing to say.
+    # At k = 1 the iterate itself finds θ*, so recovery from the equator is not at issue.
     for case, group in frame[frame["k"] > 2].groupby("case", sort=False):
         verdicts.append(_some_rate_recovers(case, group))
     return verdicts

@@ -85,7 +85,8 @@ def chain_sizes(
         index = m * t + np.sqrt(1 - np.minimum(m**2, 1)) * s
         pull = rates[:, None] * (link(t) + noise) * link.derivative(index)
         m = (m + pull * (t - m * index)) / np.sqrt(1 + pull**2 * (t**2 + s**2 + rest - index**2))
-        total += m**order * (step >= burn_in)
+        if step >= burn_in:
+            total += m**order
     return np.asarray(total) / steps - (order - 1) / d
 
 

@@ -7,8 +7,8 @@ from ..estimators import estimate
 from . import averages, runs
 from .averages import Case
 from .runs import SINGLE_INDEX, TENSOR
-from .statistics import as_frame, mean_and_error
-from .verdict import BEYOND, Test, Verdict, decide
+from .statistics import as_frame, decide_on_data_sets
+from .verdict import Test, Verdict
 
 CASES = (
     Case(SINGLE_INDEX, k=2, d=5, eps=(0.25, 0.5), chains=1, multiple=32),
@@ -46,16 +46,6 @@ def judge(frame: pd.DataFrame) -> list[Verdict]:
     verdicts = averages.judge(frame, "Theorem 3", "second moment's excess")
     for case, group in frame[frame["kind"] == "estimators"].groupby("case", sort=False):
         for key, (claim, test) in _ESTIMATORS.items():
-            measured, error = mean_and_error(group[key].to_numpy())
-            verdicts.append(
-                decide(
-                    f"Theorem 3: {claim} (squared overlap)",
-                    f"{case}, default ε and T, {len(group)} data sets",
-                    BEYOND,
-                    measured=measured,
-                    test=test,
-                    predicted=_RECOVERY,
-                    error=error,
-                )
-            )
+            claim = f"Theorem 3: {claim} (squared overlap)"
+            verdicts.append(decide_on_data_sets(claim, case, group[key], test, _RECOVERY))
     return verdicts

@@ -85,7 +85,7 @@ class Probe:
         else:
             signal = eps / d * self._top_eigenvalue()
         fifty_relaxation_times = 100 / (d - 1)
-        # A signal's square may underflow to 0. One of 1e100 needs the least time anyway.
+        # The square may underflow to 0, and the cap keeps it from overflowing.
         gain = tolerance * min(signal, 1e100) ** 2 * chains
         return max(brownian_noise(d, order) / gain if gain else math.inf, fifty_relaxation_times)
 

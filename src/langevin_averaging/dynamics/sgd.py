@@ -128,7 +128,7 @@ class _Descent(Process):
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
         stride = min(max((done - self.burn_in) // _UNTHINNED_STEPS, 1), self.thin)
         if done < self.burn_in:
-            stride = 32  # these sums are thrown away
+            stride = 32  # the sums of a burn-in are thrown away, so keep few iterates
         steps = min(limit, max(len(self.kept) * min(stride, 32) // self.batch_size, 1))
         kept = self.kept[: math.ceil(steps / stride)]
         self.descend(self.source(rng, steps * self.batch_size), stride, sums.theta[:, 0], kept)

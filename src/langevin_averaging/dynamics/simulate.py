@@ -69,29 +69,16 @@ class _Steps(Process):
         self.has_drift = drift is not None
 
     def advance(self, rng: np.random.Generator, sums: Sums, done: int, limit: int) -> int:
-        steps = min(limit, 32)
+        steps, shape = min(limit, 32), self.theta.shape
         for _ in range(steps):
-            self.theta[:] = sphere.normalise(self._call("step", self.step, rng))
+            # The user's functions get copies, since they may write to their argument or keep it.
+            moved = checks.returned("step", self.step(self.theta.copy(), rng), shape, finite=False)
+            self.theta[:] = sphere.normalise(moved.astype(np.float64))
             if not np.isfinite(self.theta).all():
                 break  # the user's functions need not cope with NaN
-            sums.add(self.theta, None if self.drift is None else self._tangent(self.drift))
+            b = None
+            if self.drift is not None:
+                b = checks.returned("drift", self.drift(self.theta.copy()), shape)
+                b = sphere.project(self.theta, b.astype(np.float64))
+            sums.add(self.theta, b)
         return steps
-
-    def _tangent(self, drift: Drift) -> np.ndarray:
-        b = self._call("drift", drift)
-        if not np.isfinite(b).all():
-            raise ValueError("drift must return finite numbers, not NaN or infinity")
-        return sphere.project(self.theta, b)
-
-    def _call(self, name: str, function: Callable[..., Any], *rest: Any) -> np.ndarray:
-        # A copy, since the function may write to its argument or keep it.
-        result = checks.unmasked(f"the value of {name}", function(self.theta.copy(), *rest))
-        wanted = f"{name} must return real numbers of shape (chains, d) = {self.theta.shape}"
-        try:
-            array = np.asarray(result)
-        except ValueError:
-            raise ValueError(f"{wanted}, not a ragged {type(result).__name__}") from None
-        if array.shape != self.theta.shape or array.dtype.kind not in "fiu":
-            found = "None" if result is None else f"{array.dtype} of shape {array.shape}"
-            raise ValueError(f"{wanted}, not {found}")
-        return array.astype(np.float64, copy=False)

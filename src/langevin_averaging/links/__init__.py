@@ -59,7 +59,7 @@ def _from_text(text: str) -> Link:
     return Link(partial(_formula_at, formula), name=text if text in NAMED else formula.text)
 
 
-# These two are no lambdas, so that a link can be pickled.
+# Named functions, since a link that held a lambda could not be pickled.
 def _hermite_at(k: int, t: np.ndarray) -> np.ndarray:
     return hermite_basis(t, k)[k]
 

@@ -10,7 +10,7 @@ from .. import checks, sphere
 Drift = Callable[[np.ndarray], np.ndarray]
 Kind = TypeVar("Kind", bound=type)
 
-# The built-in problems, each with the functions that its kernels and closed forms stand for.
+# Each built-in problem's own loss and drift. Kernels and closed forms are right only for these.
 _DEFINITIONS: dict[type, dict[str, Any]] = {}
 
 
@@ -36,7 +36,7 @@ def built_in(kind: Kind) -> Kind:
 
 def overrides(problem: Any) -> list[str]:
     """Return the names that a built-in problem has had replaced, in itself or in a wrapper."""
-    # A wrapper hands out the methods of what it wraps, and they know their owner.
+    # If a wrapper forwards attributes, a bound method's `__self__` is the problem inside it.
     owner = getattr(getattr(problem, "uniform_average", None), "__self__", problem)
     return [
         name
@@ -88,7 +88,7 @@ def order(problem: Any, purpose: str) -> int:
 
 def losses(problem: Problem, theta: np.ndarray) -> np.ndarray:
     """Return any problem's loss (points,) at theta (points, d)."""
-    return _checked("loss", problem.loss(theta.copy()), theta.shape[:1])
+    return checks.returned("problem.loss", problem.loss(theta.copy()), theta.shape[:1])
 
 
 def plain_drift(problem: Problem) -> Drift:
@@ -102,23 +102,12 @@ def plain_drift(problem: Problem) -> Drift:
         if not np.all(np.abs(np.sum(theta**2, axis=1) - 1) < 0.01):
             return np.full(theta.shape, np.nan)  # the run diverged, through no fault of the drift
         blocks = np.split(theta, range(256, len(theta), 256))  # bounds the user's temporaries
-        values = [_checked("drift", problem.drift(block.copy()), block.shape) for block in blocks]
+        values = [
+            checks.returned("problem.drift", problem.drift(x.copy()), x.shape) for x in blocks
+        ]
         return sphere.project(theta, np.concatenate(values))
 
     return drift
-
-
-def _checked(name: str, result: Any, shape: tuple[int, ...]) -> np.ndarray:
-    checks.unmasked(f"the value of problem.{name}", result)
-    array = np.array(result)  # a copy, since the user may fill the same buffer again
-    if array.shape != shape or array.dtype.kind not in "fiu":
-        raise ValueError(
-            f"problem.{name} must return real numbers of shape {shape} for {shape[0]} points, "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    if not np.isfinite(array).all():
-        raise ValueError(f"problem.{name} must return finite numbers, not NaN or infinity")
-    return array
 
 
 def _described(problem: Any) -> str:

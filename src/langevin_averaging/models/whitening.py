@@ -18,7 +18,7 @@ class _Map:
     """x ↦ (x / unit − origin − shift) @ matrix."""
 
     unit: np.ndarray  # powers of two, which round nothing and keep squares in range
-    origin: np.ndarray  # apart from `shift`, since their sum would round away a small spread
+    origin: np.ndarray  # the first row, subtracted first so that a large mean costs no digits
     shift: np.ndarray
     matrix: np.ndarray
 
@@ -52,11 +52,7 @@ class Standardised:
 
         They are not of unit length: `X @ coefficients` is `self.X @ direction` plus a constant.
         """
-        d, direction = len(self.columns), checks.real_array("direction", direction)
-        if direction.ndim not in (1, 2) or direction.shape[-1] != d:
-            raise ValueError(
-                f"direction must have shape ({d},) or (rank, {d}), not {direction.shape}"
-            )
+        direction = checks.points("direction", direction, len(self.columns), "rank")
         return direction @ self._inputs.matrix.T / self._inputs.unit
 
     @one_thread()
@@ -149,4 +145,5 @@ def _fit(X: np.ndarray, columns: Sequence[Hashable], precision: np.ndarray) -> _
 def _listed(columns: Sequence[Hashable], marked: np.ndarray) -> str:
     names = [repr(columns[j]) for j in np.flatnonzero(marked).tolist()]
     rest = f" and {len(names) - 12} more" if len(names) > 12 else ""
-    return f"column{'s' * (len(names) > 1)} {', '.join(names[:12])}{rest}"
+    noun = "columns" if len(names) > 1 else "column"
+    return f"{noun} {', '.join(names[:12])}{rest}"

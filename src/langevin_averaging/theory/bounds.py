@@ -31,15 +31,15 @@ def is_small_rate(lr: float, d: int) -> bool:
 
 
 def averaging_exponent(k: int) -> float:
-    """Return that of Theorem 1, which the partial trace shares."""
+    """Return the exponent of Theorem 1, which the partial trace shares."""
     return math.ceil(k / 2)
 
 
 def optimal_exponent(k: int) -> float:
-    """Return that of Corollary 1, and of the best methods known."""
+    """Return the exponent of Corollary 1, and of the best methods known."""
     return max(1, k / 2)
 
 
 def local_exponent(k: int) -> float:
-    """Return that of a search which follows the gradient from a random start."""
+    """Return the exponent of a search which follows the gradient from a random start."""
     return max(1, k - 1)
