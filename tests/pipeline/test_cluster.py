@@ -108,7 +108,8 @@ def test_a_job_whose_wildcards_overflow_a_folder_name_is_submitted_as_a_group(tm
     assert re.findall(r"Group job (\w+)", output) == ["estimate"]
 
 
-def test_an_executor_in_the_default_profile_makes_it_a_cluster(tmp_path):
+def test_an_executor_in_the_default_profile_makes_it_a_cluster(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Snakemake looks for profiles/default here first
     assert main(["init", str(tmp_path)]) == 0
     with (tmp_path / "profiles/default/config.yaml").open("a") as profile:
         profile.write("executor: slurm\njobs: 10\n")

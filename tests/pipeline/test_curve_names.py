@@ -50,8 +50,8 @@ experiments:
     model: single_index
     k: 1
     noise: [1, 4]
-    d: 8
-    n: {from: 2, to: 999}
+    d: 32
+    n: {from: 2, to: 9999}
     methods: {limit: , mine: {function: "names:good", noise: 1}}
   capitals:
     model: [{function: "names:first_axis"}, {function: "names:first_axis", K: 1}]

@@ -37,6 +37,7 @@ experiments:
         - {eps: 1, T: 0.1, dt: 0.09, chains: 2, estimators: last}
         - {T: 0.2, chains: 2, estimators: average}
 """
+pytestmark = pytest.mark.xdist_group("edge")
 
 
 @pytest.fixture(scope="module")

@@ -141,7 +141,7 @@ def test_an_own_method_runs_on_a_ladder(built):
 @pytest.mark.parametrize(
     ("config", "file", "reruns"),
     [
-        ("own_method", "my_methods.py", "your module has changed: 12 direct\n"),
+        ("own_method", "my_methods.py", "your module has changed: 12 direct, "),
         ("two_directions", "two_directions.py", "has changed: 6 data, 6 direct, 6 langevin, 2 own"),
     ],
 )

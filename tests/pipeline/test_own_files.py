@@ -17,7 +17,7 @@ experiments:
     model: {function: "model:noisy"}
     k: 1
     d: 4
-    n: 50
+    n: 500
     methods: {langevin: {eps: 1, T: 2, estimators: average}, mine: {function: "kit.method:f"}}
 """,
     "study/model.py": """\

@@ -153,10 +153,10 @@ import json, sys
 from langevin_averaging.stages.__main__ import main
 files = set()
 def watch(frame, event, _):
-    caller = frame
+    caller = frame  # calls that an import makes do not count
     while caller and caller.f_code.co_name != "<module>":
         caller = caller.f_back
-    if event == "call" and caller and caller.f_globals["__name__"] == "__main__":  # no import
+    if event == "call" and caller and caller.f_globals.get("__name__") == "__main__":
         files.add(frame.f_code.co_filename)
 sys.settrace(watch)
 assert main(%r) == 0
