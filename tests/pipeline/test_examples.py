@@ -142,7 +142,7 @@ def test_an_own_method_runs_on_a_ladder(built):
     ("config", "file", "reruns"),
     [
         ("own_method", "my_methods.py", "your module has changed: 12 direct, "),
-        ("two_directions", "two_directions.py", "has changed: 6 data, 6 direct, 6 langevin, 2 own"),
+        ("two_directions", "two_directions.py", "6 data, 6 direct, 4 estimate, 1 figure, 6 lang"),
     ],
 )
 def test_an_edited_module_reruns_what_used_it(copy, config, file, reruns):
