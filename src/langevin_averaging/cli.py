@@ -27,7 +27,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a working folder with the workflow and configs")
-    init.add_argument("directory", type=Path, metavar="DIR")
+    init.add_argument("directory", type=Path, metavar="DIR", nargs="?", default=Path())
     init.add_argument(
         "--upgrade", action="store_true", help="replace an older workflow, keeping it as *.old"
     )
@@ -84,7 +84,7 @@ def _init(directory: Path, upgrade: bool) -> None:
     for file in missing:
         (directory / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, directory / file)
-    print(f"{directory} is ready, with {len(missing)} new files. In it, try:")
+    print(f"{directory.absolute()} is up to date (files written: {len(missing)}). In it, try:")
     print("  snakemake --cores 2 --configfile configs/quick.yaml")
 
 

@@ -137,8 +137,8 @@ def _stale(file: Path) -> str:
 def _picked(rows: "pd.DataFrame", where: str) -> "pd.DataFrame":
     try:
         rows = rows.query(where)
-    except (NameError, SyntaxError, KeyError) as error:
-        raise ValueError(f"where is no query on the metrics: {error}") from None
+    except (NameError, SyntaxError, KeyError, ValueError) as error:
+        raise ValueError(f"where={where!r} is no query on the metrics' columns: {error}") from None
     if rows.empty:
         raise ValueError(f"where picks no run: {where}")
     return rows

@@ -332,7 +332,7 @@ def test_the_first_releases_tables_load_and_plot():
         ({"experiment": "chain"}, "chains"),
         ({"kind": "scaling"}, "needs a ladder"),
         ({"where": "k == 9"}, "where picks no run"),
-        ({"where": "kk == 3"}, "where is no query"),
+        ({"where": "kk == 3"}, "where=.* is no query"),
         ({"kind": "bars"}, "kind"),
         ({"width": 140}, "width must be from 2 to 50"),
         ({"folder": "nowhere"}, "has no results/tables"),

@@ -74,3 +74,8 @@ use rule estimate as short_estimate with:
 
 
 ruleorder: short_estimate > estimate
+
+
+# Set last, since a twin would inherit it, and Snakemake submits every job of a rule with a group.
+for name in ("langevin", "sgd", "dynamics", "direct", "estimate"):
+    workflow.get_rule(name).group = job(name).group

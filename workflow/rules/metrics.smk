@@ -12,8 +12,6 @@ rule estimate:
     log:
         "results/logs/estimates/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.log",
     priority: job("estimate").priority
-    group:
-        job("estimate").group
     resources:
         mem_mb=job("estimate").mem_mb,
         runtime=job("estimate").runtime,

@@ -8,8 +8,6 @@ rule langevin:
     log:
         "results/logs/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.log",
     priority: job("langevin").priority
-    group:
-        job("langevin").group
     resources:
         mem_mb=job("langevin").mem_mb,
         runtime=job("langevin").runtime,
@@ -32,8 +30,6 @@ rule sgd:
     log:
         "results/logs/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.log",
     priority: job("sgd").priority
-    group:
-        job("sgd").group
     resources:
         mem_mb=job("sgd").mem_mb,
         runtime=job("sgd").runtime,
@@ -57,8 +53,6 @@ rule dynamics:
     wildcard_constraints:
         run=session.pattern("run"),
     priority: job("dynamics").priority
-    group:
-        job("dynamics").group
     resources:
         mem_mb=job("dynamics").mem_mb,
         runtime=job("dynamics").runtime,
@@ -80,8 +74,6 @@ rule direct:
     log:
         "results/logs/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.log",
     priority: job("direct").priority
-    group:
-        job("direct").group
     resources:
         mem_mb=job("direct").mem_mb,
         runtime=job("direct").runtime,

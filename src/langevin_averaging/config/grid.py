@@ -96,7 +96,8 @@ def _curves(experiment: Experiment) -> Iterator[Curve]:
             with within(f"methods.{name}"):
                 chosen = _estimators(entry)
                 if not list(_cases(experiment, entry)):
-                    raise KeyedError("k", "none of these orders is in the experiment")
+                    cause = "none of these orders is in the experiment"
+                    raise KeyedError("k", f"{cause} (K is k, unless your function names it)")
             own = tuple(each for each in chosen or () if each not in ESTIMATORS)
             for model, n_formula, model_keys in _data_sets(experiment, name, entry):
                 for call, keys in _calls(name, entry, model, experiment.rank):
