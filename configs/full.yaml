@@ -1,25 +1,30 @@
 # Wider d and more seeds: the numbers in docs/. `make full` runs it in the folder full/.
 experiments:
   # The longest job comes first.
-  algorithm1_h4_d100:
-    caption: Algorithm 1 with the paper's estimator, on the data of its Figure 2. ε is beyond the proved range.
-    model: single_index
-    k: 4
-    d: 100
-    n: 10 * d^2
-    methods:
-      langevin: {tolerance: 0.15, estimators: [average, drift_average, last]}
-      limit:
-    figure: cost
-
   algorithm1_h5_d100:
-    caption: The drift average on the h_5 data of Figure 1, in a run far too short for the paper's estimator.
+    caption: >
+      Algorithm 1 with the paper's estimator and a sampled drift, on the h_5 data of its Figure 1.
+      ε is beyond the proved range.
     model: single_index
     k: 5
     d: 100
     n: 10 * d^3
     methods:
-      langevin: {eps: 0.05 * d, T: 0.1, chains: 32}
+      langevin: &h5 {eps: 0.2 * d, T: 1400, chains: 512, batch_size: auto}
+      limit:
+    figure: cost
+
+  algorithm1_h4_d100:
+    caption: >
+      Algorithm 1 with the paper's estimator and a sampled drift, on the data of its Figure 2.
+      ε is beyond the proved range.
+    model: single_index
+    k: 4
+    d: 100
+    n: 10 * d^2
+    seeds: 3
+    methods:
+      langevin: &h4 {tolerance: 0.05, batch_size: auto}
       limit:
     figure: cost
 
@@ -33,10 +38,20 @@ experiments:
     n: 10 * d^2
     seeds: 5
     methods:
-      langevin: {eps: 0.2 * d, T: 100}
+      langevin: &h3 {eps: 0.2 * d, T: 100}
       uniform_points: {steps: 200, estimators: drift_average}
       limit:
     figure: cost
+
+  algorithm1_paper_size:
+    caption: The runs of the three experiments above, in one figure.
+    model: single_index
+    k: [3, 4, 5]
+    d: 100
+    n: 10 * d^ceil(k/2)
+    methods:
+      langevin: [{<<: *h3, k: 3, seeds: 5}, {<<: *h4, k: 4, seeds: 3}, {<<: *h5, k: 5}]
+    figure: trajectories
 
   # The exponent d^⌈k/2⌉, from the closed form, which is cheap enough for many seeds and large d.
   # Rungs lie around the predicted threshold, and for h_2 and h_4 around the measured one.
@@ -327,4 +342,4 @@ experiments:
       sgd: {lr: [0.003, 0.01, 0.1], steps: 1e7, thin: [1, 32], estimators: average}
     figure: grid
 
-claims: {studies: [heavy_tails, sgd_signal]}
+claims: {studies: [batch_size, heavy_tails, sgd_signal]}

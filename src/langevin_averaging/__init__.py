@@ -9,7 +9,7 @@ from .analysis.signal import signal_test
 from .baselines.limit import stationary_limit
 from .baselines.sgd_limit import sgd_limit
 from .dynamics.langevin import langevin
-from .dynamics.run import Run, StepSizeWarning
+from .dynamics.run import BatchSizeWarning, Run, StepSizeWarning
 from .dynamics.sgd import sgd
 from .dynamics.simulate import simulate
 from .errors import ConvergenceWarning
@@ -22,6 +22,7 @@ from .models.whitening import standardise
 from .results import load, plot
 
 __all__ = [
+    "BatchSizeWarning",
     "ConvergenceWarning",
     "DataWarning",
     "Run",

@@ -73,6 +73,13 @@ class Method:
     def require(self, model: Model) -> None:
         """Refuse a model of the right class on which it still cannot work."""
 
+    def accept(self, problem: Any, options: Options) -> None:
+        """Refuse a user's problem that lacks what these options need."""
+
+    def remarks(self, model: Model, options: Options) -> list[str]:
+        """Return what the preview should say about a call."""
+        return []
+
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         """Return the cost of one call, beyond that of holding the data: by default, one pass."""
         return Cost(1e-3 + model.entries(n) * model.seconds_per_entry + 1e-10 * model.d**3)

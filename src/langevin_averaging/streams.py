@@ -17,6 +17,7 @@ _PURPOSES = (
     "held_out",
     "bootstrap",
     "permutations",
+    "batches",
 )
 
 

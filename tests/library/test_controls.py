@@ -160,7 +160,7 @@ def test_a_long_default_run_says_so_before_it_starts(scale, options, cause, comp
 
 def test_the_warning_comes_once_from_the_caller_and_changes_no_number(monkeypatch):
     quiet = la.langevin(LINEAR)
-    monkeypatch.setattr(duration, "_PATIENCE", 0)
+    monkeypatch.setattr(duration, "PATIENCE", 0)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         assert_same_run(la.langevin(LINEAR), quiet)

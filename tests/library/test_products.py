@@ -21,3 +21,14 @@ def test_outer_products_are_added_to_the_sums_and_to_nothing_else(rows, columns,
     products.add_outer_products(left, work, after[1:-1])
     assert_allclose(after[1:-1] - before[1:-1], left.astype(float) @ right.T, atol=1e-4)
     assert_array_equal(after[[0, -1]], before[[0, -1]])
+
+
+def test_two_tiles_at_once_give_the_bits_of_one_at_a_time():
+    rng = np.random.default_rng(0)
+    matrix, tiles = (rng.standard_normal(shape, np.float32) for shape in [(20, 9), (2, 10, 16)])
+    together, apart = np.zeros((2, 2, 24, 16), np.float32)
+    products.add_product(matrix, 0, 20, 9, 9, 1, tiles, 1, together)
+    for i in (0, 1):
+        products.add_product(matrix, 0, 20, 9, 9, 1, tiles[i : i + 1], 1, apart[i : i + 1])
+    assert_array_equal(together, apart)
+    assert_allclose(together[:, :20], matrix @ tiles[:, 1:], atol=1e-5)

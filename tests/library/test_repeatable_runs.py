@@ -25,12 +25,18 @@ STIFF = la.TensorPCA(random_points(9))
         (la.langevin, TENSOR, {"chains": 8, "tolerance": 0.5}),
         (la.langevin, PROBLEM, {"eps": 1, "T": 5, "chains": 1}),
         (la.langevin, STIFF, {"eps": 150, "T": 3, "chains": 3}),
+        (la.langevin, PROBLEM, {"tolerance": 0.5, "batch_size": 200}),
+        (la.langevin, PROBLEM, {"eps": 1, "T": 5, "batch_size": 40, "compiled": False}),
+        (la.langevin, la.tensor_pca(30, 3, 3000)[0], {"eps": 1, "T": 2, "batch_size": 100}),
         (la.sgd, PROBLEM, {"lr": 0.1, "steps": 1001}),
         (la.sgd, PROBLEM, {"lr": 0.1, "steps": 4 * 10**6}),
         (la.sgd, PROBLEM, {"lr": 0.1, "steps": 1001, "batch_size": 3, "sign_control": True}),
         (la.sgd, la.Sampler(9, link="relu"), {"lr": 0.1, "steps": 1001}),
     ],
-    ids=["defaults", "one chain", "refined", "sgd", "thinned", "sign control", "fresh"],
+    ids=[
+        *("defaults", "one chain", "refined", "rows", "plain rows", "blocks"),
+        *("sgd", "thinned", "sign control", "fresh"),
+    ],
 )
 def test_a_resumed_run_is_identical_and_repeats_no_work(method, problem, options):
     whole, journal = method(problem, **options), MemoryJournal()

@@ -36,6 +36,10 @@ STUDIES: dict[str, str] = {
         "The integrator's bias against its step, on two laws with exact answers. The default step "
         "is circled, and crosses mark the runs that draw a StepSizeWarning."
     ),
+    "batch_size": (
+        "The bias of a sampled drift against its batch, in runs that share their Brownian noise "
+        "with the exact drift's. Each point is a mean over data sets."
+    ),
     "heavy_tails": (
         "Why the predicted threshold is too low for h_2 and h_4: the limit's n* over its "
         "prediction, as the samples' weights are clipped."
@@ -46,7 +50,7 @@ STUDIES: dict[str, str] = {
     ),
 }
 # Those that run only when they are named, with their seconds and megabytes.
-LONG_STUDIES = {"heavy_tails": (120, 1500), "sgd_signal": (700, 5500)}
+LONG_STUDIES = {"batch_size": (400, 900), "heavy_tails": (120, 1500), "sgd_signal": (700, 5500)}
 
 THEOREM_1 = "theorem1"  # no study: its rows are the thresholds of the config's ladders
 CAPTIONS = STUDIES | {

@@ -59,6 +59,8 @@ def _check_call(call: Call, model: Model, rank: int) -> None:
     if method.needs_law(options) and not model.has_law():
         raise ValueError("it needs the law of the data: a built-in model, with no student")
     method.require(model)
+    if isinstance(model, FunctionModel):
+        method.accept(model.example()[0], options)
 
 
 def _check_estimator(name: str, call: Call, model: Model, rank: int) -> None:

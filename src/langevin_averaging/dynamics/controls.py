@@ -1,5 +1,6 @@
 """The checks of a run's start, burn-in and schedule of ε."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -51,6 +52,12 @@ def burn_in_record(burn_in: float, steps: int) -> dict[str, float]:
 def at_midpoints(schedule: Schedule, steps: range, dt: float) -> np.ndarray:
     """Return ε half-way through each of these steps."""
     return np.array([_checked(schedule, (step + 0.5) * dt) for step in steps], np.float64)
+
+
+def largest(schedule: Schedule, T: float, dt: float) -> float:
+    """Return the largest ε over a sample of the steps. A bad value so fails before the run."""
+    steps = math.ceil(round(T / dt, 9)) or 1
+    return float(at_midpoints(schedule, range(steps - 1, -1, -1 - steps // 256), T / steps).max())
 
 
 def _checked(schedule: Schedule, t: float) -> float:

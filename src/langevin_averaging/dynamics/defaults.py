@@ -1,6 +1,7 @@
 """Algorithm 1's defaults. ε and T come from the drift at uniform points: no θ*, no closed form."""
 
 import math
+from collections.abc import Sequence
 from time import perf_counter
 
 import numpy as np
@@ -53,10 +54,7 @@ class Probe:
             seconds.append((perf_counter() - began) / len(block))
         self.drifts = np.concatenate(drifts)
         self.seconds_per_point = float(np.median(seconds))  # a first call may compile
-        self.mean_square = float(np.mean(np.sum(self.drifts**2, axis=1)))
-        if not 0 < self.mean_square < math.inf:
-            error = NoDirectionError if self.mean_square == 0 else ValueError
-            raise error("eps and T have no default: this problem's drift is zero or overflows")
+        self.mean_square = checked_mean_square(self.drifts)
 
     def eps(self) -> float:
         """Return about the largest ε at which the iterate stays on the equator.
@@ -80,14 +78,15 @@ class Probe:
         if eps == 0:
             raise ValueError("T has no default at eps = 0, where there is nothing to converge to")
         order = parity.moment_order(self.k)
-        if order == 1:
-            signal = 2 * eps / (d - 1) * self._mean_drift()
-        else:
-            signal = eps / d * self._top_eigenvalue()
+        signal = (2 * eps / (d - 1) if order == 1 else eps / d) * self.signal()
         fifty_relaxation_times = 100 / (d - 1)
         # The square may underflow to 0, and the cap keeps it from overflowing.
         gain = tolerance * min(signal, 1e100) ** 2 * chains
         return max(brownian_noise(d, order) / gain if gain else math.inf, fifty_relaxation_times)
+
+    def signal(self) -> float:
+        """Return the size of the drift's average, in the moment that the estimator reads."""
+        return self._mean_drift() if parity.moment_order(self.k) == 1 else self._top_eigenvalue()
 
     def _mean_drift(self) -> float:
         """Estimate ‖E b‖ less its sampling noise, which is also the floor that bounds T."""
@@ -95,10 +94,22 @@ class Probe:
         return math.sqrt(max(np.sum(self.drifts.mean(axis=0) ** 2) - noise, noise))
 
     def _top_eigenvalue(self) -> float:
-        """Estimate that of E[zbᵀ + bzᵀ], with the vector from one half, measured on the other."""
+        """Estimate that of E[zbᵀ + bzᵀ], with its sampling noise as a floor."""
         halves = [self.points[i::2].T @ self.drifts[i::2] for i in (0, 1)]
-        halves = [(half + half.T) * 2 / len(self.points) for half in halves]
-        vectors = [sphere.leading_direction(half) for half in halves]
-        value = (vectors[0] @ halves[1] @ vectors[0] + vectors[1] @ halves[0] @ vectors[1]) / 2
+        value = top_eigenvalue([(half + half.T) * 2 / len(self.points) for half in halves])
         noise = math.sqrt(2 * self.mean_square / (self.problem.d * len(self.points)))
-        return max(float(value), noise)
+        return max(value, noise)
+
+
+def checked_mean_square(drifts: np.ndarray) -> float:
+    mean_square = float(np.mean(np.sum(drifts**2, axis=1)))
+    if not 0 < mean_square < math.inf:
+        error = NoDirectionError if mean_square == 0 else ValueError
+        raise error("eps and T have no default: this problem's drift is zero or overflows")
+    return mean_square
+
+
+def top_eigenvalue(halves: Sequence[np.ndarray]) -> float:
+    """Estimate it from two estimates of a matrix: each one's vector is measured on the other."""
+    first, second = (sphere.leading_direction(half) for half in halves)
+    return float(first @ halves[1] @ first + second @ halves[0] @ second) / 2

@@ -80,6 +80,10 @@ class Process(ABC):
         """Return every array that the steps change."""
         return {"theta": self.theta}
 
+    def generators(self) -> dict[str, np.random.Generator]:
+        """Return those that the steps draw from, beside the one that `advance` is given."""
+        return {}
+
     def diverged(self) -> bool:
         return not np.all(np.abs(np.sum(self.theta**2, axis=1) - 1) < 0.01)
 
@@ -99,9 +103,9 @@ def require_room(d: int, chains: int) -> None:
     checks.fits(f"chains = {chains} at d = {d}", 8 * (checkpoint_count(d) + 4) * chains * d)
 
 
-def fastest_drift(problem: Problem, evaluations: float) -> Drift:
+def fastest_drift(problem: Problem, evaluations: float, compiled: bool = True) -> Drift:
     """Return a `Field` where one computes the very same drift, and else the problem's own."""
-    if offers(problem):
+    if compiled and offers(problem):
         from ..kernels.field import compiled_field  # Numba is loaded only when it is needed
 
         if field := compiled_field(problem, evaluations):
@@ -218,18 +222,23 @@ class Simulation:
         history = {f"history_{name}": array for name, array in self.history.items()}
         return self.process.state() | sums | history
 
+    def _generators(self) -> dict[str, np.random.Generator]:
+        return {"rng": self.rng} | self.process.generators()
+
     def _snapshot(self) -> State:
-        generator: Any = self.rng.bit_generator.state
-        spare = np.array([generator["has_uint32"], generator["uinteger"]], np.uint64)
-        rng = np.concatenate([generator["state"]["state"], spare])
-        counts = {"step": np.array(self.done), "steps": np.array(self.steps)}
-        return self._arrays() | counts | {"rng": rng}
+        saved = self._arrays() | {"step": np.array(self.done), "steps": np.array(self.steps)}
+        for name, rng in self._generators().items():
+            generator: Any = rng.bit_generator.state
+            spare = np.array([generator["has_uint32"], generator["uinteger"]], np.uint64)
+            saved[name] = np.concatenate([generator["state"]["state"], spare])
+        return saved
 
     def _resume(self, saved: State) -> None:
         self.done = int(saved["step"])
         for name, array in self._arrays().items():
             array[...] = saved[name]
-        generator: Any = self.rng.bit_generator.state
-        generator["state"]["state"] = saved["rng"][:-2]
-        generator["has_uint32"], generator["uinteger"] = map(int, saved["rng"][-2:])
-        self.rng.bit_generator.state = generator
+        for name, rng in self._generators().items():
+            generator: Any = rng.bit_generator.state
+            generator["state"]["state"] = saved[name][:-2]
+            generator["has_uint32"], generator["uinteger"] = map(int, saved[name][-2:])
+            rng.bit_generator.state = generator

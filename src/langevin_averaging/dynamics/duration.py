@@ -7,7 +7,7 @@ from ..models.problem import Drift
 from . import defaults
 from .sticking import deepest_well
 
-_PATIENCE = 180  # seconds
+PATIENCE = 180  # seconds
 _NUMPY_STEP = 1e-4  # seconds that the calls of one plain step take, however small its arrays
 _NOTABLE = 4  # the least factor in time that counts as a cause
 LEAST_CHAINS = 8  # fewer chains than this save a kernel no time
@@ -25,12 +25,15 @@ def probed_step_seconds(drift: Drift, probe: defaults.Probe, chains: int) -> flo
     return _NUMPY_STEP + step_seconds(probe.problem.d, chains, probe.seconds_per_point)
 
 
-def warn_if_long(
-    seconds: float, probe: defaults.Probe, eps: float, T: float, factors: dict[str, float]
+def warn_of_length(
+    seconds: float,
+    probe: defaults.Probe,
+    eps: float,
+    T: float,
+    factors: dict[str, float],
+    suggest_batch: bool,
 ) -> None:
     """Name the time and its causes. `factors` says how much each other argument lengthens it."""
-    if seconds <= _PATIENCE:
-        return
     d, default = probe.problem.d, probe.eps()
     if deepest_well(probe.problem) > 1:
         cap = "an extreme sample holds eps down: rescale or clip the labels"
@@ -44,9 +47,10 @@ def warn_if_long(
     }
     causes = sorted((c for c in factors if factors[c] >= _NOTABLE), key=lambda c: -factors[c])
     size = f"the work grows with the drift's cost and as d^(k−1), at d = {d} and k = {probe.k}"
+    batch = " batch_size='auto' would make each step much cheaper." if suggest_batch else ""
     warnings.warn(
         f"the default T = {T:.3g} will take roughly {_spoken(seconds)}, because "
-        f"{', and '.join(causes) or size}. Give T for a shorter run, or watch it with "
+        f"{', and '.join(causes) or size}.{batch} Give T for a shorter run, or watch it with "
         "progress=True",
         UserWarning,
         stacklevel=4,

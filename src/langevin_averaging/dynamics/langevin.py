@@ -2,17 +2,17 @@
 
 import math
 import warnings
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks, sphere
 from ..kernels.arrays import ChainState
-from ..models.problem import Drift, Problem, dimension, order, plain_drift
+from ..models.problem import Drift, Problem, dimension, order
 from ..streams import stream
 from ..threads import one_thread
-from . import controls, defaults, duration
+from . import batch_choice, controls, defaults, duration
 from .controls import Schedule
 from .driver import Journal, Process, Simulation, State, Sums, fastest_drift, require_room
 from .run import Run, StepSizeWarning
@@ -55,6 +55,7 @@ def langevin(
     tolerance: float = defaults.TOLERANCE,
     init: ArrayLike | None = None,
     burn_in: float = 0,
+    batch_size: int | Literal["auto"] | None = None,
     compiled: bool = True,
     progress: bool = False,
     journal: Journal | None = None,
@@ -74,6 +75,10 @@ def langevin(
         init: the start, (d,) or (chains, d), such as another run's `last`. Its rows replace the
             default number of chains. By default uniform.
         burn_in: the time before the averages start. It is added to the default T.
+        batch_size: how many samples, or monomials of a tensor, estimate the drift at each step.
+            "auto" takes the least batch whose bias is negligible, or the exact drift if that is
+            cheaper, and needs k. A given batch that is too small draws a `BatchSizeWarning`.
+            Your own problem needs `sampled_drift`. By default the drift is exact.
         compiled: whether a built-in problem takes the steps in a float32 kernel. Any other
             takes them in NumPy, in float64, on the same random numbers.
         progress: whether to show a progress bar on stderr.
@@ -84,6 +89,7 @@ def langevin(
     seed = checks.whole("seed", seed, least=0)
     eps = eps if eps is None or callable(eps) else checks.non_negative("eps", eps)
     burn_in = checks.non_negative("burn_in", burn_in)
+    asked = batch_choice.checked(batch_size)
     points, chains = controls.starts(init, d, chains)
     T = None if T is None else checks.positive("T", T)
     longest = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
@@ -96,12 +102,15 @@ def langevin(
         raise ValueError("T has no default where eps is a function of time: give T")
     _require_end(f"burn_in = {burn_in:.3g}", burn_in, longest)
 
+    largest_eps = controls.largest(eps, T or 0, longest) if callable(eps) else eps
     k = order(problem, "unless eps and T are both given") if None in (eps, T) else 0
     evaluations = defaults.evaluations(d, k, T, longest, chains, tolerance)
     evaluations += chains * burn_in / longest if T is None else 0
-    drift = fastest_drift(problem, evaluations) if compiled else plain_drift(problem)
+    work: Any = {"T": T, "dt": longest, "evaluations": evaluations, "compiled": compiled}
+    batch = batch_choice.choose(problem, asked, eps=largest_eps, seed=seed, **work)
+    drift = batch.drift() if batch else fastest_drift(problem, evaluations, compiled)
     if eps is None or T is None:
-        probe = defaults.Probe(problem, k, drift, seed)
+        probe = batch.probe if batch else defaults.Probe(problem, k, drift, seed)
         eps = probe.eps() if eps is None else eps
         if T is None:
             assert not callable(eps)
@@ -114,26 +123,30 @@ def langevin(
                 f"dt = {longest:.3g} is small": defaults.geometric_step(d) / longest,
                 f"{burn_in = :.3g} is long": T / averaged,
             }
-            duration.warn_if_long(seconds, probe, eps, T, factors)
+            if seconds > duration.PATIENCE:
+                helps = not asked and batch_choice.would_help(probe, eps, longest, evaluations)
+                duration.warn_of_length(seconds, probe, eps, T, factors, suggest_batch=helps)
 
     steps = math.ceil(round(T / longest, 9)) or 1
-    if callable(eps):  # check a sample of the schedule now, so that a bad value fails early
-        controls.at_midpoints(eps, range(steps - 1, -1, -1 - steps // 256), T / steps)
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
     saved = journal.restore() if journal else None
     steps = int(saved["steps"]) if saved else steps
     while True:
         process, simulation = start(drift, d, eps, T, steps, chains, seed, points, burn_in)
         process.refinable = steps < most_steps
+        process.batch_variance = batch.probe.variance / batch.size if batch else 0
         simulation.complete(journal, saved, progress)
         if not process.needs_refining(simulation.done):
             break
         factor = min(1.5 * process.strain(simulation.done) / _REFINE_ABOVE, 8)
         steps, saved = min(math.ceil(steps * factor), most_steps), None
+        drift = batch.drift() if batch else drift  # a run starts its batches anew too
 
     fixed_eps = None if callable(eps) else process.eps
     parameters = {"eps": fixed_eps, "T": T, "dt": process.dt, "chains": chains, "seed": seed}
     parameters |= controls.burn_in_record(burn_in, simulation.burn_in)
+    if asked:
+        parameters |= batch.record(process.eps, process.dt) if batch else batch_choice.EXACT
     too_large = _warn_of_step(process, d, simulation.done)
     run = simulation.result({"method": "langevin", **parameters, "step_too_large": too_large})
     note_nearest_samples(run, problem)
@@ -146,11 +159,13 @@ class Chains(Process):
     Attributes:
         largest_eps, total_weight: a schedule's largest ε so far, and its sum of ε². They are
             arrays with no axes, so that resuming can fill them in place.
+        batch_variance: E‖b̂ − b‖² of a sampled drift.
     """
 
     has_drift = True
     precision: type = np.float64
     refinable = False
+    batch_variance = 0.0
 
     def __init__(self, drift: Any, theta: np.ndarray, eps: float | Schedule, dt: float) -> None:
         self.drift, self.strength, self.dt = drift, eps, dt
@@ -193,11 +208,17 @@ class Chains(Process):
         schedule = {"largest_eps": self.largest_eps, "total_weight": self.total_weight}
         return self.arrays._asdict() | schedule
 
+    def generators(self) -> dict[str, np.random.Generator]:
+        return {"batch_rng": self.drift.rng} if getattr(self.drift, "rng", None) else {}
+
     def strain(self, done: int) -> float:
         """Return ε·dt times the drift's size or its rate of change, for the worst chain."""
-        rate = self.arrays.b_change / np.maximum(self.arrays.theta_change, np.finfo(float).tiny)
         weight = float(self.total_weight) if callable(self.strength) else done
-        return self.eps * self.dt * math.sqrt(np.max([rate, self.arrays.b_size / (weight or 1)]))
+        # A batch's noise is no stiffness. The worst chain's is above the mean, most of all early.
+        noise = weight * self.batch_variance * (1.5 + 256 / max(done, 1))
+        size, change = self.arrays.b_size - noise, self.arrays.b_change - 2 * noise
+        rate = change / np.maximum(self.arrays.theta_change, np.finfo(float).tiny)
+        return self.eps * self.dt * math.sqrt(np.max([rate, size / (weight or 1)], initial=0))
 
     def diverged(self) -> bool:
         lengths = np.sum(self.arrays.position**2, axis=0)

@@ -8,11 +8,13 @@ import numpy as np
 from ..cost import Cost
 from ..errors import KeyedError
 from ..formula import Formula
-from ..keys import COUNT, NON_NEGATIVE, POSITIVE, POSITIVE_OR_AUTO, Key, TimeValues, Value
+from ..keys import COUNT, NON_NEGATIVE, POSITIVE, POSITIVE_OR_AUTO, Key, TimeValues, Value, Values
 from ..method import Dynamics, Options, Supply
 from ..models.model import Model
 from ..theory import bounds, prediction
-from . import defaults
+from . import batches, defaults
+from .batch_choice import WORTH_SAYING
+from .batch_probe import LEAST_BATCH, MOST_NOISE
 from .duration import LEAST_CHAINS, step_seconds
 from .langevin import langevin
 
@@ -34,6 +36,14 @@ class Langevin(Dynamics):
             "tolerance", POSITIVE, "the squared angle to the T → ∞ estimate that `T: auto` aims for"
         ),
         Key("burn_in", NON_NEGATIVE, "the time, within T, before the averages start", default=0),
+        Key(
+            "batch_size",
+            Values("whole", ("exact", "auto")),
+            "the samples, or a tensor's monomials, that estimate the drift at each step; `auto` "
+            "is the least batch whose bias is negligible, or `exact` where that is cheaper",
+            default="exact",
+            phrase="sampled drift (batch {})",
+        ),
     )
     wildcards = ("eps", "T")
     compiled = has_drift = True
@@ -50,10 +60,25 @@ class Langevin(Dynamics):
             if not np.all(np.isfinite(values) & (values >= 0)):
                 raise KeyedError("eps", f"{eps} is negative or not finite at some t up to {T:g}")
         unused = {"tolerance": T != "auto", "burn_in": options["burn_in"] == 0}
+        unused["batch_size"] = options["batch_size"] == "exact"
         return {name: value for name, value in options.items() if not unused.get(name)}
 
     def bind(self, supply: Supply, options: Options) -> Callable[[], Any]:
-        return super().bind(supply, {**options, "eps": _schedule(options["eps"]) or options["eps"]})
+        options = {**options, "eps": _schedule(options["eps"]) or options["eps"]}
+        return super().bind(supply, options | {"batch_size": _batch_size(options)})
+
+    def accept(self, problem: Any, options: Options) -> None:
+        if options.get("batch_size"):
+            batches.require(problem)
+
+    def remarks(self, model: Model, options: Options) -> list[str]:
+        exact, sampled = (
+            self.cost(model, model.high, each).seconds
+            for each in (options, {"batch_size": None, **options})
+        )
+        if exact < max(60, WORTH_SAYING * sampled):
+            return []
+        return ["langevin would be much faster with batch_size: auto"]
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
@@ -76,10 +101,23 @@ class Langevin(Dynamics):
         steps = evaluations / chains
         evaluations *= max(1, LEAST_CHAINS / chains)
         drifts = model.drift_cost(n, evaluations)
+        if (batch := _batch_size(options)) and (even := model.break_even(n, evaluations)):
+            if batch == "auto":
+                strength = min(0.2 * d, 0.3 * n**0.5) if eps is None else eps
+                noise = strength**2 * longest * model.term_variance(n) / (d - 1)
+                leaking = 0 if model.k % 2 else 4 * strength * longest * d ** (model.k / 2)
+                batch = min(max(noise / MOST_NOISE, leaking, LEAST_BATCH), even)
+            if batch != even:
+                drifts = Cost(drifts.seconds * batch / even, model.batch_bytes(n, batch))
         return Cost(
             steps * step_seconds(d, chains, drifts.seconds / evaluations),
             drifts.memory + 120 * chains * d + 48 * defaults.probe_size(d, model.k) * d,
         )
+
+
+def _batch_size(options: Options) -> Any:
+    """Return it as the library takes it. Here `auto` is None, and `exact` is left out."""
+    return (options["batch_size"] or "auto") if "batch_size" in options else None
 
 
 def _schedule(eps: Any) -> Callable[[Any], Any] | None:

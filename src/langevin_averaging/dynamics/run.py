@@ -13,6 +13,10 @@ class StepSizeWarning(UserWarning):
     """The step is too large for the drift, so the averages are biased."""
 
 
+class BatchSizeWarning(UserWarning):
+    """The batch is too small for the sampled drift to stand in for the exact one."""
+
+
 @dataclass(frozen=True, repr=False)
 class Run:
     """Iterates and running averages from time 0 or the end of a burn-in, pooled over chains.

@@ -3,9 +3,21 @@
 They stand in this folder because its sources name the cache: an edit to a field compiles anew.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+
+BLOCK = 192  # monomials or samples whose values for one tile stay in the first-level cache
+
+
+def in_blocks(rows: np.ndarray) -> np.ndarray:
+    """Cut (count, …) into equal blocks (blocks, size, …), padded with zeros."""
+    blocks = math.ceil(len(rows) / BLOCK)
+    size = math.ceil(len(rows) / blocks)
+    padded = np.zeros((blocks * size, *rows.shape[1:]), rows.dtype)
+    padded[: len(rows)] = rows
+    return padded.reshape(blocks, size, *rows.shape[1:])
 
 
 class Packed(NamedTuple):
@@ -14,6 +26,7 @@ class Packed(NamedTuple):
     weights: np.ndarray  # (blocks, d, size)
     table_pairs: np.ndarray  # (rows, 2)
     pairs: np.ndarray  # (blocks, size, 2)
+    summed: np.ndarray  # the blocks to sum over: all of them, or a batch
 
 
 class Samples(NamedTuple):
@@ -23,6 +36,18 @@ class Samples(NamedTuple):
     y: np.ndarray  # the labels over n
     slopes: np.ndarray
     radius: float
+
+
+class Lottery(NamedTuple):
+    """What draws a batch: blocks straight into `Packed.summed`, or rows to copy to `Samples`."""
+
+    edges: np.ndarray  # the terms' cumulative chances
+    guide: np.ndarray  # where the search in them starts, for each of 2^j equal parts of [0, 1)
+    uniforms: np.ndarray  # (draws,)
+    drawn: np.ndarray  # (draws,)
+    X: np.ndarray
+    y: np.ndarray
+    label: float  # the size of every label in a batch
 
 
 class ChainState(NamedTuple):

@@ -5,19 +5,18 @@ from typing import Any
 import numpy as np
 
 from . import lanes
-from .arrays import Packed, Samples
+from .arrays import BLOCK, Packed, Samples
 from .compiler import bare_kernel, inline, kernel
 from .lanes import WIDTH
 from .products import (
     PANEL,
+    TOGETHER,
     add_outer_products,
     add_product,
     aligned_zeros,
     outer_workspace,
     set_right,
 )
-
-BLOCK = 192  # monomials or samples whose values for one tile stay in the first-level cache
 
 
 @inline
@@ -50,7 +49,7 @@ def workspace(packed: Packed, d: int, chains: int) -> Any:
     tiles = -(-chains // WIDTH)
     tables = aligned_zeros(tiles, 1 + d + len(packed.table_pairs))
     tables[:, 0] = 1.0
-    return tables, aligned_zeros(1, BLOCK + PANEL)[0], aligned_zeros(tiles, d + PANEL)
+    return tables, aligned_zeros(TOGETHER, BLOCK + PANEL), aligned_zeros(tiles, d + PANEL)
 
 
 @bare_kernel
@@ -74,17 +73,21 @@ def drift(packed: Packed, samples: Samples, points: np.ndarray, out: np.ndarray,
     _fill_tables(points, packed.table_pairs, tables)
     gradients[:] = 0.0
     size = pairs.shape[1]
-    for block in range(len(pairs)):
-        for tile in range(len(tables)):
-            _multiply_rows(tables[tile], pairs[block], values)
-            add_product(weights, block * d * size, d, size, size, 1, values, gradients[tile])
+    for block in packed.summed:
+        for tile in range(0, len(tables), TOGETHER):
+            group, sums = tables[tile : tile + TOGETHER], gradients[tile : tile + TOGETHER]
+            for i in range(len(group)):
+                _multiply_rows(group[i], pairs[block], values[i])
+            add_product(weights, block * d * size, d, size, size, 1, values[: len(group)], 0, sums)
     for start in range(0, len(X), BLOCK):
         labels = samples.y[start : start + BLOCK]
-        for tile in range(len(tables)):
+        for tile in range(0, len(tables), TOGETHER):
+            group, sums = tables[tile : tile + TOGETHER], gradients[tile : tile + TOGETHER]
             values[:] = 0.0
-            add_product(X, start * d, len(labels), d, d, 1, tables[tile, 1:], values)
-            _weigh_by_slope(values, labels, samples.slopes, samples.radius)
-            add_product(X, start * d, d, 1, len(labels), d, values, gradients[tile])
+            add_product(X, start * d, len(labels), d, d, 1, group, 1, values)
+            for i in range(len(group)):
+                _weigh_by_slope(values[i], labels, samples.slopes, samples.radius)
+            add_product(X, start * d, d, 1, len(labels), d, values[: len(group)], 0, sums)
     for tile in range(len(tables)):
         theta, gradient = tables[tile, 1:], gradients[tile]
         along = lanes.spread(0.0)

@@ -9,35 +9,63 @@ import numpy as np
 from ..checks import as_float32
 from ..models import monomials
 from ..models.single_index import SingleIndex, packed_entries
-from ..models.tensor_pca import TensorPCA
+from ..models.tensor_pca import TensorPCA, monomial_weights
 from . import drift
-from .arrays import Packed, Samples
+from .arrays import Lottery, Packed, Samples, in_blocks
+from .batches import draw
 from .compiler import call
 from .slopes import slope_table
 
+_NEVER_DRAWN = np.random.default_rng(0)
+
 
 class Field:
-    """The drift b, from packed symmetric tensors or from a pass over the data."""
+    """The drift b, from packed symmetric tensors or a pass over the data, or from a batch of it."""
 
     def __init__(self, d: int, form: Packed | Samples) -> None:
         self.d, self.packed = d, isinstance(form, Packed)
-        # The kernels are compiled once, for both forms, so the one that is not used is empty.
+        # The kernels are compiled once, for every form, so what is not used is empty.
+        X, y, slopes = (np.zeros(shape, np.float32) for shape in [(0, d), 0, (1, 1)])
+        pairs, none = (np.zeros((0, 2), np.uint32), np.zeros((0, 0, 2), np.uint32)), np.arange(0)
+        self.tensors = Packed(np.zeros((0, d, 0), np.float32), *pairs, none)
+        self.samples = Samples(X, y, slopes, 0.0)
+        self.lottery = Lottery(np.zeros(0), none, np.zeros(0), none, X, y, 0.0)
+        self.rng: np.random.Generator | None = None
         if isinstance(form, Packed):
-            X, y, slopes = (np.zeros(shape, np.float32) for shape in [(0, d), 0, (1, 1)])
-            self.forms, self.flops = (form, Samples(X, y, slopes, 0.0)), 2 * form.weights.size
+            self.tensors, self.flops = form, 2 * len(form.summed) * form.weights[0].size
         else:
-            pairs = np.zeros((0, 2), np.uint32), np.zeros((0, 0, 2), np.uint32)
-            empty = Packed(np.zeros((0, d, 0), np.float32), *pairs)
-            self.forms, self.flops = (empty, form), 4 * form.X.size
+            self.samples, self.flops = form, 4 * form.X.size
+
+    @property
+    def forms(self) -> tuple[Packed, Samples, Lottery, np.random.Generator]:
+        """The first arguments of a kernel that takes steps."""
+        return self.tensors, self.samples, self.lottery, self.rng or _NEVER_DRAWN
+
+    def sampled(self, edges: np.ndarray, draws: int, rng: np.random.Generator) -> "Field":
+        """Return the estimate from so many blocks or rows, drawn by their cumulative chances."""
+        drawn, (X, y, slopes, radius) = np.zeros(draws, np.intp), self.samples
+        if self.packed:
+            weights = self.tensors.weights * np.float32(len(edges) / draws)
+            field = Field(self.d, self.tensors._replace(weights=weights, summed=drawn))
+        else:
+            rows, labels = np.zeros((draws, self.d), np.float32), np.zeros(draws, np.float32)
+            field = Field(self.d, Samples(rows, labels, slopes, radius))
+        parts = 2 ** int(math.log2(len(edges)))  # a power of 2, so that no product is rounded
+        guide = np.searchsorted(edges, np.arange(parts) / parts, side="right")
+        label = float(np.sum(np.abs(y), dtype=np.float64)) / draws
+        field.lottery, field.rng = Lottery(edges, guide, np.zeros(draws), drawn, X, y, label), rng
+        return field
 
     def __call__(self, theta: np.ndarray) -> np.ndarray:
         """Return b (points, d) at the unit vectors theta (points, d)."""
-        result, (packed, samples) = np.empty(theta.shape), self.forms
+        if self.rng:
+            call(draw, self.lottery, self.samples, self.rng)
+        result = np.empty(theta.shape)
         for start in range(0, len(theta), 256):
             points = as_float32(theta[start : start + 256].T)
             out = np.empty_like(points)
-            space = call(drift.workspace, packed, *points.shape)
-            call(drift.drift, packed, samples, points, out, space)
+            space = call(drift.workspace, self.tensors, *points.shape)
+            call(drift.drift, self.tensors, self.samples, points, out, space)
             result[start : start + 256] = out.T
         return result
 
@@ -58,12 +86,9 @@ def _from_samples(problem: SingleIndex, evaluations: float) -> Field:
 
 @compiled_field.register
 def _from_tensor(problem: TensorPCA, evaluations: float) -> Field:
-    rows = monomials.indices(problem.d, problem.k - 1)
-    entries = problem.symmetric[tuple(rows.T)].reshape(len(rows), problem.d)
-    factors = (problem.k * monomials.multiplicities(rows)).astype(np.float32)
+    rows, weights = monomial_weights(problem)
     table_pairs, pairs = monomials.factorisation(problem.d, [rows])
-    weights = _in_blocks(entries * factors[:, None]).transpose(0, 2, 1)
-    return Field(problem.d, Packed(as_float32(weights), table_pairs, _in_blocks(pairs)))
+    return Field(problem.d, _packed(in_blocks(weights), table_pairs, in_blocks(pairs)))
 
 
 def _pack_moments(problem: SingleIndex) -> Packed:
@@ -74,19 +99,14 @@ def _pack_moments(problem: SingleIndex) -> Packed:
         [slope[rows.shape[1]] * monomials.multiplicities(rows) for rows in groups]
     )
     table_pairs, pairs = monomials.factorisation(problem.d, groups)
-    pairs = _in_blocks(pairs)
+    pairs = in_blocks(pairs)
     moments = np.zeros((*pairs.shape[:2], problem.d))
     for start in range(0, problem.n, 256):
         X, y = (as_float32(array[start : start + 256]) for array in (problem.X, problem.y))
         call(drift.add_moments, X, y, table_pairs, pairs, moments)
-    moments *= _in_blocks(factors / problem.n)[..., None]
-    return Packed(as_float32(moments.transpose(0, 2, 1)), table_pairs, pairs)
+    moments *= in_blocks(factors / problem.n)[..., None]
+    return _packed(moments, table_pairs, pairs)
 
 
-def _in_blocks(rows: np.ndarray) -> np.ndarray:
-    """Cut (count, …) into equal blocks (blocks, size, …), padded with zeros."""
-    blocks = math.ceil(len(rows) / drift.BLOCK)
-    size = math.ceil(len(rows) / blocks)
-    padded = np.zeros((blocks * size, *rows.shape[1:]), rows.dtype)
-    padded[: len(rows)] = rows
-    return padded.reshape(blocks, size, *rows.shape[1:])
+def _packed(weights: np.ndarray, table_pairs: np.ndarray, pairs: np.ndarray) -> Packed:
+    return Packed(as_float32(weights.transpose(0, 2, 1)), table_pairs, pairs, np.arange(len(pairs)))

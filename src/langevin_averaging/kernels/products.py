@@ -7,6 +7,7 @@ for each product, which costs as much as the arithmetic.
 from typing import Any
 
 import numpy as np
+from llvmlite import binding
 
 from . import lanes
 from .compiler import bare_kernel, inline
@@ -15,6 +16,8 @@ from .primitives import prefetch
 
 PANEL = 6  # rows of a product that are kept in registers
 _ROWS = 8 * PANEL  # rows of a product that are finished before they join their sums
+# AVX-512 has the registers for the panels of two tiles. The results are the same either way.
+TOGETHER = 2 if binding.get_host_cpu_features().get("avx512f") else 1
 
 
 @inline
@@ -33,44 +36,75 @@ def add_product(
     row_stride: int,
     terms: int,
     term_stride: int,
-    tile: np.ndarray,
+    tiles: np.ndarray,
+    first: int,
     out: np.ndarray,
 ) -> None:
-    """Add (rows, terms) of `matrix` times `tile` (terms, 16) to `out`, which has spare rows."""
+    """Add (rows, terms) of `matrix` times one or two `tiles`, from their row `first`, to `out`.
+
+    A tile is (terms, 16), and each of `out` has spare rows.
+    """
     for row in range(0, rows, PANEL):
         # Rows past the end repeat the last one, and land in the spare rows.
-        at0 = start + row * row_stride
-        at1 = start + min(row + 1, rows - 1) * row_stride
-        at2 = start + min(row + 2, rows - 1) * row_stride
-        at3 = start + min(row + 3, rows - 1) * row_stride
-        at4 = start + min(row + 4, rows - 1) * row_stride
-        at5 = start + min(row + 5, rows - 1) * row_stride
-        to = row * WIDTH
-        sum0, sum1 = lanes.load(out, to), lanes.load(out, to + WIDTH)
-        sum2, sum3 = lanes.load(out, to + 2 * WIDTH), lanes.load(out, to + 3 * WIDTH)
-        sum4, sum5 = lanes.load(out, to + 4 * WIDTH), lanes.load(out, to + 5 * WIDTH)
-        next_panel = np.intp(matrix.ctypes.data) + 4 * (at0 + PANEL * row_stride)
-        for term in range(terms):
-            prefetch(next_panel + 4 * PANEL * term)  # a large matrix comes from main memory
-            values, shift = lanes.load(tile, term * WIDTH), term * term_stride
-            sum0 = lanes.multiply_add(lanes.load_spread(matrix, at0 + shift), values, sum0)
-            sum1 = lanes.multiply_add(lanes.load_spread(matrix, at1 + shift), values, sum1)
-            sum2 = lanes.multiply_add(lanes.load_spread(matrix, at2 + shift), values, sum2)
-            sum3 = lanes.multiply_add(lanes.load_spread(matrix, at3 + shift), values, sum3)
-            sum4 = lanes.multiply_add(lanes.load_spread(matrix, at4 + shift), values, sum4)
-            sum5 = lanes.multiply_add(lanes.load_spread(matrix, at5 + shift), values, sum5)
-        lanes.store(out, to, sum0)
-        lanes.store(out, to + WIDTH, sum1)
-        lanes.store(out, to + 2 * WIDTH, sum2)
-        lanes.store(out, to + 3 * WIDTH, sum3)
-        lanes.store(out, to + 4 * WIDTH, sum4)
-        lanes.store(out, to + 5 * WIDTH, sum5)
+        at = (
+            start + row * row_stride,
+            start + min(row + 1, rows - 1) * row_stride,
+            start + min(row + 2, rows - 1) * row_stride,
+            start + min(row + 3, rows - 1) * row_stride,
+            start + min(row + 4, rows - 1) * row_stride,
+            start + min(row + 5, rows - 1) * row_stride,
+        )
+        next_panel = np.intp(matrix.ctypes.data) + 4 * (at[0] + PANEL * row_stride)
+        sums = _load_panel(out, row)
+        if len(tiles) == 1:
+            for term in range(terms):
+                prefetch(next_panel + 4 * PANEL * term)  # a large matrix comes from main memory
+                sums = _add_term(sums, matrix, at, term * term_stride, tiles, first + term)
+        else:
+            more, second = _load_panel(out, out.shape[1] + row), tiles.shape[1] + first
+            for term in range(terms):
+                prefetch(next_panel + 4 * PANEL * term)
+                sums = _add_term(sums, matrix, at, term * term_stride, tiles, first + term)
+                more = _add_term(more, matrix, at, term * term_stride, tiles, second + term)
+            _store_panel(out, out.shape[1] + row, more)
+        _store_panel(out, row, sums)
+
+
+@inline
+def _load_panel(array: np.ndarray, row: int) -> Any:
+    return (
+        lanes.load(array, row * WIDTH),
+        lanes.load(array, (row + 1) * WIDTH),
+        lanes.load(array, (row + 2) * WIDTH),
+        lanes.load(array, (row + 3) * WIDTH),
+        lanes.load(array, (row + 4) * WIDTH),
+        lanes.load(array, (row + 5) * WIDTH),
+    )
+
+
+@inline
+def _store_panel(array: np.ndarray, row: int, sums: Any) -> None:
+    for i in range(PANEL):
+        lanes.store(array, (row + i) * WIDTH, sums[i])
+
+
+@inline
+def _add_term(sums: Any, matrix: np.ndarray, at: Any, shift: int, tiles: Any, row: int) -> Any:
+    values = lanes.load(tiles, row * WIDTH)
+    return (
+        lanes.multiply_add(lanes.load_spread(matrix, at[0] + shift), values, sums[0]),
+        lanes.multiply_add(lanes.load_spread(matrix, at[1] + shift), values, sums[1]),
+        lanes.multiply_add(lanes.load_spread(matrix, at[2] + shift), values, sums[2]),
+        lanes.multiply_add(lanes.load_spread(matrix, at[3] + shift), values, sums[3]),
+        lanes.multiply_add(lanes.load_spread(matrix, at[4] + shift), values, sums[4]),
+        lanes.multiply_add(lanes.load_spread(matrix, at[5] + shift), values, sums[5]),
+    )
 
 
 @inline
 def outer_workspace(columns: int, terms: int) -> Any:
     """Allocate what `set_right` and `add_outer_products` need."""
-    return aligned_zeros(-(-columns // WIDTH), terms), aligned_zeros(1, _ROWS)[0]
+    return aligned_zeros(-(-columns // WIDTH), terms), aligned_zeros(TOGETHER, _ROWS)
 
 
 @bare_kernel
@@ -85,19 +119,21 @@ def set_right(right: np.ndarray, work: Any) -> None:
 @bare_kernel
 def add_outer_products(left: np.ndarray, work: Any, sums: np.ndarray) -> None:
     """Add `left` (rows, terms) times rightᵀ, in float32, to the float64 `sums` (rows, columns)."""
-    tiles, product = work
+    tiles, products = work
     (rows, terms), columns = left.shape, sums.shape[1]
     for first in range(0, rows, _ROWS):
         count = min(_ROWS, rows - first)
-        for tile in range(len(tiles)):
-            for row in range(_ROWS):
-                lanes.store(product, row * WIDTH, lanes.spread(0.0))
-            add_product(left, first * terms, count, terms, terms, 1, tiles[tile], product)
-            column = tile * WIDTH
-            for row in range(count):
-                if column + WIDTH <= columns:
-                    at = (first + row) * columns + column
-                    lanes.accumulate(sums, at, lanes.load(product, row * WIDTH))
-                else:
-                    for lane in range(columns - column):
-                        sums[np.uintp(first + row), np.uintp(column + lane)] += product[row, lane]
+        for tile in range(0, len(tiles), TOGETHER):
+            group = tiles[tile : tile + TOGETHER]
+            for row in range(len(group) * _ROWS):
+                lanes.store(products, row * WIDTH, lanes.spread(0.0))
+            add_product(left, first * terms, count, terms, terms, 1, group, 0, products)
+            for i in range(len(group)):
+                product, column = products[i], (tile + i) * WIDTH
+                for row in range(count):
+                    if column + WIDTH <= columns:
+                        at = (first + row) * columns + column
+                        lanes.accumulate(sums, at, lanes.load(product, row * WIDTH))
+                    else:
+                        for j in range(columns - column):
+                            sums[np.uintp(first + row), np.uintp(column + j)] += product[row, j]

@@ -112,6 +112,18 @@ class Model(ABC):
         """Return the cost of so many evaluations of the drift, with their set-up."""
         return Cost(evaluations * 40 * self.entries(n) / FLOPS)
 
+    def break_even(self, n: int, evaluations: float) -> float:
+        """Return the batch that costs as much as the exact drift, or 0 if it cannot be sampled."""
+        return n
+
+    def batch_bytes(self, n: int, batch: float) -> float:
+        """Return the memory that a sampled drift needs, beside the data."""
+        return 32 * n + 12 * batch * self.d
+
+    def term_variance(self, n: int) -> float:
+        """Return a typical E‖b̂ − b‖² for a batch of one."""
+        return 1.3 * self.k * self.d
+
     def slowdown(self, n: int) -> float:
         """Return how much longer than on a tensor Algorithm 1's default run is."""
         return 1.0

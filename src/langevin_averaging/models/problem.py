@@ -15,7 +15,11 @@ _DEFINITIONS: dict[type, dict[str, Any]] = {}
 
 
 class Problem(Protocol):
-    """Any object with these three. It may also have `k`, which only some defaults need."""
+    """Any object with these three.
+
+    It may also have `k`, which only some defaults need, and `sampled_drift(theta, rng,
+    batch_size)`, an unbiased estimate of the drift.
+    """
 
     @property
     def d(self) -> int: ...
@@ -97,14 +101,17 @@ def plain_drift(problem: Problem) -> Drift:
         raise ValueError(
             "problem overrides loss but not drift, and the method follows the drift: override both"
         )
+    return tangent_drift("problem.drift", problem.drift)
+
+
+def tangent_drift(name: str, function: Drift) -> Drift:
+    """Return a user's function as a drift whose results are checked and projected."""
 
     def drift(theta: np.ndarray) -> np.ndarray:
         if not np.all(np.abs(np.sum(theta**2, axis=1) - 1) < 0.01):
             return np.full(theta.shape, np.nan)  # the run diverged, through no fault of the drift
         blocks = np.split(theta, range(256, len(theta), 256))  # bounds the user's temporaries
-        values = [
-            checks.returned("problem.drift", problem.drift(x.copy()), x.shape) for x in blocks
-        ]
+        values = [checks.returned(name, function(x.copy()), x.shape) for x in blocks]
         return sphere.project(theta, np.concatenate(values))
 
     return drift

@@ -21,6 +21,7 @@ from .model import Model, Problems
 from .problem import built_in
 
 _MOST_PACKED_ENTRIES = 2**26  # 0.8 GB while the moment tensors are being built
+_DRAWN_ROW = 1.25  # what a row of a batch costs, with its draw and copy, over a row of a pass
 _MOST_HELD_OUT = 50_000  # plenty to tell two directions apart
 
 
@@ -166,6 +167,14 @@ def packed_entries(d: int, n: int, link: links.Link, evaluations: float) -> int:
     return entries if packed < _pass_flops(d, n, link) * evaluations else 0
 
 
+def break_even(d: int, n: int, link: links.Link, evaluations: float) -> float:
+    """Return the batch that costs as much as the exact drift in its cheaper form."""
+    rows: float = n
+    if packed := packed_entries(d, n, link, evaluations):
+        rows = monomials.packed_flops(d, packed) * (n / evaluations + 1) / _pass_flops(d, 1, link)
+    return rows / _DRAWN_ROW
+
+
 def _pass_flops(d: int, n: int, link: links.Link) -> float:
     """Return the cost of one pass over the data, with the link counted at what it takes."""
     return n * (4 * d + (60 if link.polynomial is None else 20))
@@ -233,6 +242,9 @@ class LinkedModel(Model):
             flops = (n + evaluations) * monomials.packed_flops(self.d, packed)
             return Cost(flops / FLOPS, 20 * packed)
         return Cost(evaluations * _pass_flops(self.d, n, self.sigma) / FLOPS)
+
+    def break_even(self, n: int, evaluations: float) -> float:
+        return break_even(self.d, n, self.sigma, evaluations)
 
     def slowdown(self, n: int) -> float:
         # The default ε falls where single samples are heavy, and T grows as the signal weakens.

@@ -99,6 +99,13 @@ class TensorPCA:
         return f"TensorPCA(d={self.d}, k={self.k})"
 
 
+def monomial_weights(problem: TensorPCA) -> tuple[np.ndarray, np.ndarray]:
+    """Return the monomials of degree k − 1 and their weights (count, d) in k S(θ, …, θ, ·)."""
+    rows = monomials.indices(problem.d, problem.k - 1)
+    entries = problem.symmetric[tuple(rows.T)].reshape(len(rows), problem.d)
+    return rows, entries * (problem.k * monomials.multiplicities(rows)).astype(np.float32)[:, None]
+
+
 def tensor_pca(d: int, k: int, n: float, seed: int = 0) -> tuple[TensorPCA, np.ndarray]:
     """Draw a problem and its θ* (d,). With one seed, every n rescales the same float32 Z."""
     d, k, n = checks.count("d", d, least=2), checks.count("k", k), checks.positive("n", n)
@@ -175,3 +182,12 @@ class TensorModel(Model):
         packed = self.d * monomials.count(self.d, self.k - 1)
         seconds = evaluations * monomials.packed_flops(self.d, packed) / FLOPS
         return Cost(seconds + self.entries(n) * self.k * 4e-9, 20 * packed)
+
+    def break_even(self, n: int, evaluations: float) -> float:
+        return monomials.count(self.d, self.k - 1)
+
+    def batch_bytes(self, n: int, batch: float) -> float:
+        return 1.5 * self.drift_cost(n, 0).memory
+
+    def term_variance(self, n: int) -> float:
+        return self.k * self.d * self.break_even(n, 1) / n

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import checks, sphere
 from ..cost import Cost
+from ..dynamics.batches import can_sample
 from ..errors import MethodError
 from ..keys import Value
 from ..models.model import MODELS, Model, Problems
@@ -65,6 +66,16 @@ class FunctionModel(Model):
 
     def drift_cost(self, n: int, evaluations: float) -> Cost:
         return self._priced_as.drift_cost(n, evaluations)
+
+    def break_even(self, n: int, evaluations: float) -> float:
+        even = self._priced_as.break_even(n, evaluations)
+        return even if can_sample(_SMALL_PROBLEMS[self._family]) else 0
+
+    def batch_bytes(self, n: int, batch: float) -> float:
+        return self._priced_as.batch_bytes(n, batch)
+
+    def term_variance(self, n: int) -> float:
+        return self._priced_as.term_variance(n)
 
     def draw(self, seed: int) -> Problems:
         return lambda n: _call(self, n, seed)[0]

@@ -39,6 +39,13 @@ def preview(plan: Plan) -> str:
         lines.append(f"That is more than this machine's {machine.memory_gb():.3g} GB.")
     models = dict.fromkeys(cell.model for cells in plan.cells.values() for cell in cells)
     lines += dict.fromkeys(remark for model in models for remark in model.remarks())
+    lines += dict.fromkeys(
+        f"In {name}, {remark}."
+        for name, cells in plan.cells.items()
+        for cell in cells
+        for call in cell.calls
+        for remark in call.described.remarks(cell.model, call.arguments)
+    )
     if kept := len(judge.kept - pending.keys()):
         lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")
     if len(pending) > _MANY_JOBS:

@@ -208,6 +208,30 @@ def _step_size(rows: pd.DataFrame) -> Figure:
     return figure
 
 
+def _batch_size(rows: pd.DataFrame) -> Figure:
+    from ..claims.batch_size import LEAST_COSINE, MOST_BIAS
+
+    sizes = list(rows["size"].unique())
+    titles = [f"{size} the threshold: {what}" for what in ("size", "direction") for size in sizes]
+    figure, axes = style.panels([title.capitalize() for title in titles], columns=2, height=1.9)
+    looks = _looks(rows["case"])
+    for size, upper, lower in zip(sizes, axes[:2], axes[2:], strict=True):
+        for case, group in rows[rows["size"] == size].groupby("case", sort=False):
+            by_share = group.groupby("share")
+            ratio = by_share["ratio"].agg(["mean", "sem"])
+            upper.errorbar(ratio.index, ratio["mean"], ratio["sem"], **looks[case])
+            lower.plot(1 - by_share["cosine"].mean(), **looks[case])
+        upper.axhspan(1 - MOST_BIAS, 1 + MOST_BIAS, color=style.SHADE, label="allowed")
+        upper.set(ylabel="signal over the exact\ndrift's (± 1 s.e.)")
+        lower.axhspan(0, 1 - LEAST_COSINE, color=style.SHADE)
+        lower.set(yscale="log", ylabel="1 − cosine with\nthe exact drift's")
+        for panel in (upper, lower):
+            style.ticks_at(panel, rows["share"])
+            panel.set_xlabel("batch, over that of auto")
+    style.key(axes[0], f"means of {rows['seed'].nunique()} data sets", linestyle="")
+    return figure
+
+
 _FIGURES: dict[str, Callable[[pd.DataFrame], Figure]] = {
     "theorem1": predictions.three_parts,
     "heavy_tails": predictions.heavy_tails,
@@ -219,4 +243,5 @@ _FIGURES: dict[str, Callable[[pd.DataFrame], Figure]] = {
     "gibbs": _gibbs,
     "sgd_conjecture": _sgd_conjecture,
     "step_size": _step_size,
+    "batch_size": _batch_size,
 }

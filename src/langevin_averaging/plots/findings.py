@@ -17,7 +17,7 @@ def of_experiment(metrics: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
         if case["ladder"].any():
             parts += _exponents(case[case["ladder"]], exponents)
         for (method, estimator), runs in labels.groups(case[~case["ladder"]], VARIANT[::2]):
-            name = labels.method_label(method)
+            name = labels.method_label(method) + labels.sampled(runs)
             if estimator not in ("average", "direct"):
                 name += f" ({labels.estimator_name(estimator)})"
             parts.append(f"{name} {_outcome(runs)}")

@@ -87,7 +87,8 @@ def _varied(rows: pd.DataFrame) -> dict[tuple[str, ...], _Varied]:
         usual = {key.name: METHODS[method].default(key) for key in keys}
         taken = {name for pair in pairs for name in json.loads(pair[0])}
         given = {pair: together(json.loads(pair[0]), json.loads(pair[1]), taken) for pair in pairs}
-        differing = {"start"}
+        phrases = {key.name: key.phrase for key in keys if key.phrase}
+        differing = {"start", *phrases}
         for _, case in groups(own, CASE):
             sets = [set(given[pair].items()) for pair in map(tuple, case[KEYS].to_numpy())]
             differing |= {name for name, _ in set.union(*sets) - set.intersection(*sets)}
@@ -97,8 +98,8 @@ def _varied(rows: pd.DataFrame) -> dict[tuple[str, ...], _Varied]:
                 n: str(v) for n, v in usual.items() if n not in texts and type(v) in (int, float)
             }
             kept = [name for name in texts if name in differing]
-            text = ", ".join(_pretty(name, texts[name]) for name in kept)
-            reduced[method, *pair] = _Varied(text, not taken.isdisjoint(kept))
+            text = ", ".join(_pretty(name, texts[name], phrases) for name in kept)
+            reduced[method, *pair] = _Varied(text, bool(taken & set(kept) - phrases.keys()))
     return reduced
 
 
@@ -116,9 +117,17 @@ def _names(variants: list[tuple[str, _Varied, str]]) -> dict[tuple[str, _Varied,
     return names
 
 
-def _pretty(name: str, text: str) -> str:
+def _pretty(name: str, text: str, phrases: dict[str, str]) -> str:
+    if name in phrases:
+        return phrases[name].format(text.replace(" * ", "·"))
     short = {"eps": "ε", "lr": "η", "batch_size": "batch"}.get(name, name)
     return _PHRASES.get((name, text), f"{short} = {text.replace(' * ', '·')}")
+
+
+def sampled(runs: pd.DataFrame) -> str:
+    """Return what a title or a sentence adds if any of these runs had a sampled drift."""
+    batches = runs.loc[runs["method"] == "langevin", "batch_size"]
+    return ", sampled drift" if batches.notna().any() else ""
 
 
 def flags(statuses: pd.Series) -> str:

@@ -24,6 +24,7 @@ def draw(read: labels.Reader) -> Figure:
     rows["total"] = rows["time"] * rows["chains"]
     if (rows["estimator"] != "average").any():
         rows["panel"] += "\n" + rows["estimator"].map(labels.estimator_name)
+    rows["panel"] += labels.sampled(rows)
     cases = [case for _, case in labels.groups(rows, ["panel"])]
     titles = [
         title

@@ -16,6 +16,7 @@ _FLOATS = (
     "T",
     "dt",
     "lr",
+    "batch_noise",
     "time",
     "overlap",
     "least_overlap",
@@ -23,16 +24,17 @@ _FLOATS = (
     "agreement",
     "seconds",
 )
+FLAGS = ("step_too_large", "batch_too_small")
 SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ("model", "link", "estimator", "status")),
         *((name, pa.int64()) for name in _INTEGERS),
         *((name, pa.float64()) for name in _FLOATS),
-        *((name, pa.bool_()) for name in ("step_too_large", "not_converged", "final")),
+        *((name, pa.bool_()) for name in (*FLAGS, "not_converged", "final")),
         ("version", pa.string()),
     ]
 )
-RUN_SETTINGS = ("eps", "T", "dt", "lr", "chains", "steps", "batch_size", "step_too_large")
+RUN_SETTINGS = ("eps", "T", "dt", "lr", "chains", "steps", "batch_size", "batch_noise", *FLAGS)
 # Names that mean something else in a table than a user's option can.
 _TAKEN = {*SCHEMA.names, "experiment", "method", "setting", "n_formula", "ladder", "chosen"}
 _TAKEN |= {"p_value", "student", "column", "coefficient", "component", "index", "label", *KEYS}
@@ -58,5 +60,5 @@ def numbers(options: Mapping[str, Any], *allowed: str) -> dict[str, Any]:
         name: value if name in _INTEGERS else float(value)
         for name, value in options.items()
         if type(value) in ((int,) if name in _INTEGERS else (int, float))
-        and (name not in _TAKEN or (name in allowed and name != "step_too_large"))
+        and (name not in _TAKEN or (name in allowed and name not in FLAGS))
     }

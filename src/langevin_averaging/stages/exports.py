@@ -21,11 +21,12 @@ def save_exponents(writer: Writer, table: pd.DataFrame, outputs: list[str]) -> N
 
 
 def _for_a_paper(table: pd.DataFrame) -> pd.DataFrame:
-    """Keep the names that differ between rows, and the curves without a caveat if there are any."""
+    """Keep the names that say something, and the curves without a caveat if there are any."""
     if table.empty:
         return pd.DataFrame(columns=["method", "exponent"])
     names = ["experiment", "model", "link", "k", "method", "setting", "estimator"]
-    names = [name for name in names if name == "method" or table[name].nunique(dropna=False) > 1]
+    always = ["method", "setting"] if (table["setting"] != "default").any() else ["method"]
+    names = [name for name in names if name in always or table[name].nunique(dropna=False) > 1]
     if table["caveat"].isna().any():
         table = table[table["caveat"].isna()]
     shown = table[names].astype("string").replace({"default": "", "direct": ""})

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dynamics.run import StepSizeWarning
+from ..dynamics.run import BatchSizeWarning, StepSizeWarning
 from ..errors import CacheError, ConvergenceWarning
 from ..own import files
 from ..store.storage import load_arrays, save_arrays
@@ -36,7 +36,7 @@ def logged_warnings(place: str) -> Iterator[set[type]]:
             logger.warning(f"Warning: {message} ({place})")
 
     with warnings.catch_warnings():
-        for category in (StepSizeWarning, ConvergenceWarning):
+        for category in (StepSizeWarning, BatchSizeWarning, ConvergenceWarning):
             warnings.simplefilter("always", category)
         warnings.showwarning = show
         yield given

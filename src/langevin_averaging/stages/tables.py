@@ -64,7 +64,7 @@ def tables(
     table = table.sort_values("chosen", ascending=False, kind="stable")
     table = table.drop_duplicates([*CURVE, *KEYS, "d", "n", "seed", "step", "ladder"]).sort_index()
     table = table.astype({key: "string" for key in _TEXT if key in table})
-    table = table.astype({"step_too_large": "boolean", "not_converged": "boolean"})
+    table = table.astype(dict.fromkeys([*columns.FLAGS, "not_converged"], "boolean"))
     table = table[[*_FIRST, *(key for key in table if key not in [*_FIRST, "call"])]]
     final = table.pop("final")
     metrics_output, trajectories_output = output

@@ -1,0 +1,55 @@
+"""`batch_size` in a config."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from workflow_tools import ROOT, preview, project, snakemake
+
+import langevin_averaging as la
+from langevin_averaging.errors import ConfigError
+from langevin_averaging.pipeline.plan import Plan
+
+CONFIG = """\
+experiments:
+  a:
+    <<: {model: single_index, link: tanh(t), d: 9, n: 20000}
+    methods: {langevin: {eps: 4, T: 5, dt: 0.02, batch_size: [exact, Auto, 1]}}
+"""
+TABLE = "results/tables/a/metrics.parquet"
+
+
+def test_released_rules_run_it_and_tables_and_figures_say_so(tmp_path):
+    folder = project(shutil.copytree(ROOT / "tests/stored/workflow_0_2", tmp_path / "a"), CONFIG)
+    output = snakemake(folder, "--", TABLE, snakefile=folder / "Snakefile")
+    assert output.count("batch_size = 1 is too small") == 1
+    rows = pd.read_parquet(folder / TABLE).query("estimator == 'average'")
+    problem, theta_star = la.single_index(9, 20_000, "tanh(t)")
+    run = la.langevin(problem, eps=4, T=5, dt=0.02, batch_size="auto")
+    assert rows["overlap"].iloc[1] == pytest.approx(la.estimate(run, k=1) @ theta_star, abs=1e-12)
+    assert rows["batch_size"].fillna(0).tolist() == [0, run.parameters["batch_size"], 1]
+    assert rows["batch_too_small"].tolist() == [None, False, True]
+    assert len(list(folder.glob("results/runs/**/langevin/chains=64/dt=0.02/eps=4/T=5/*.npz"))) == 1
+    for kind in ("trajectories", "cost", "map"):
+        figure = la.plot(folder, "a", kind=kind, where="batch_size > 1")
+        texts = [*figure.legends[0].texts, *(axes.title for axes in figure.axes)]
+        assert "sampled drift" in " ".join(text.get_text().replace("\n", " ") for text in texts)
+
+
+def test_the_preview_suggests_it_and_knows_its_cost(tmp_path):
+    grid = "experiments: {a: {model: single_index, k: 5, d: 60, n: 2e6, methods: {langevin: %s}}}"
+    seconds = []
+    for keys, hint in (("{eps: 12, T: 9}", True), ("{eps: 12, T: 9, batch_size: auto}", False)):
+        assert ("faster with batch_size: auto" in preview(project(tmp_path, grid % keys))) == hint
+        plan = Plan.from_files([tmp_path / "config.yaml"])
+        seconds.append(plan.run_cost(plan.cells["a"][0]).seconds)
+    assert seconds[0] > 50 * seconds[1]
+
+
+def test_a_users_model_without_sampled_drift_is_refused_before_any_job(tmp_path):
+    shutil.copy(ROOT / "examples/squared_loss.py", tmp_path)
+    config = (ROOT / "examples/squared_loss.yaml").read_text()
+    project(tmp_path, config)
+    change = {"experiments": {"squared_loss": {"methods": {"langevin": {"batch_size": 9}}}}}
+    with pytest.raises(ConfigError, match=r"methods\.langevin.*sampled_drift"):
+        Plan.from_files([tmp_path / "config.yaml"], change)
