@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .one_core import pin
 
-SECTIONS = ("machine", "sgd", "langevin", "plain", "overlap", "cost", "growth")
+SECTIONS = ("machine", "sgd", "langevin", "sampled", "plain", "overlap", "cost", "growth")
 WITHOUT_PEERS = ("plain", "cost", "growth")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 

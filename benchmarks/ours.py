@@ -47,10 +47,13 @@ def langevin(
     """Return Algorithm 1, timed for each chain-step in calls of `steps` steps, and its field."""
     compiling = compile_seconds("langevin")
     field, set_up = timed(lambda: compiled_field(problem, evaluations))
-    simulation = start_chains(field, eps, chains)
-    lap = laps_of(lambda: advance(simulation, steps), steps * chains)
     form = "packed tensors" if field.packed else "pass over the data"
-    return Contender(OURS, form, lap, compiling, set_up), field
+    return Contender(OURS, form, chain_laps(field, eps, chains, steps), compiling, set_up), field
+
+
+def chain_laps(field: Field, eps: float, chains: int, steps: int) -> Callable[[float], float]:
+    simulation = start_chains(field, eps, chains)
+    return laps_of(lambda: advance(simulation, steps), steps * chains)
 
 
 def sgd(problem: la.SingleIndex, steps: int, thin: int = 1) -> Contender:

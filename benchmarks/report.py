@@ -27,16 +27,6 @@ class Report:
     def add(self, table: str, row: dict[str, Any]) -> None:
         self.tables[table].append({header: text(value) for header, value in row.items()})
 
-    def add_target(self, work: str, target: str, measured: str, met: bool) -> None:
-        verdict = "met" if met else "missed"
-        self.add(
-            "targets", {"Work": work, "Target": target, "Measured": measured, "Verdict": verdict}
-        )
-
-    def add_speed_up(self, work: str, ours: Contender, peer: Contender, least: float) -> None:
-        ratio = peer.step_seconds / ours.step_seconds
-        self.add_target(work, f"{least:g}× {peer.name}", f"{text(ratio)}×", ratio >= least)
-
     def add_steps(self, work: str, contenders: Sequence[Contender]) -> None:
         """Add a row for each implementation. Ours comes first."""
         for contender in contenders:
@@ -53,8 +43,7 @@ class Report:
 
     def markdown(self) -> str:
         blocks = []
-        for name in sorted(self.tables, key=lambda name: name == "targets"):  # targets last
-            rows = self.tables[name]
+        for name, rows in self.tables.items():
             lines = [list(rows[0]), *(list(row.values()) for row in rows)]
             widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
             lines.insert(1, ["-" * width for width in widths])

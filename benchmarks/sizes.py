@@ -8,11 +8,12 @@ class Sizes:
     repeats: int = 7
     lap_seconds: float = 0.2  # the least that one timing lasts
 
-    # The target table.
+    # The paper's size.
     d: int = 100
     n: int = 10**5
     chains: int = 64
     order_four_d: int = 32
+    sampled_order_four_d: int = 64
     out_of_cache_n: int = 10**7
     sgd_steps: int = 2 * 10**6
     thin: int = 32
@@ -44,6 +45,7 @@ SMOKE = replace(
     d=16,
     n=4000,
     order_four_d=8,
+    sampled_order_four_d=16,
     out_of_cache_n=10**5,
     sgd_steps=10**5,
     thin=2,

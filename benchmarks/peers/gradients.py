@@ -26,6 +26,10 @@ def slope(link: la.links.Link) -> tuple[Callable[[Any, Any], Any], float]:
     """Return σ′ as a function of (xp, t), and a constant factor to fold into the labels."""
     if link.name == "h_3":
         return lambda xp, t: t * t - 1, 3 / math.sqrt(6)
+    if link.name == "h_4":
+        return lambda xp, t: t * (t * t - 3), 4 / math.sqrt(24)
+    if link.name == "h_5":
+        return lambda xp, t: t * t * (t * t - 6) + 3, 5 / math.sqrt(120)
     if link.name == "square_gaussian":
         return _square_gaussian_slope, 2 / link.scale
     raise ValueError(f"the peers have no closed form for the link {link.name}")

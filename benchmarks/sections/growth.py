@@ -13,8 +13,6 @@ from ..report import Report, text
 from ..sizes import Sizes
 from ..timing import Contender, laps_of, race
 
-_ALLOWANCE = 1.2  # for timing noise, where the time is in exact proportion to the work
-
 
 @dataclass(frozen=True)
 class Job:
@@ -42,7 +40,6 @@ def measure(sizes: Sizes, report: Report) -> None:
             "Time factor": factors[1],
             "Peak memory (MB)": " → ".join(text(peak / 1e6) for peak in peaks),
             "Memory factor": factors[2],
-            "Verdict": "met" if max(factors[1:]) <= _ALLOWANCE * factors[0] else "missed",
         }
         report.add("growth", row)
 

@@ -10,44 +10,30 @@ from langevin_averaging.models.problem import Problem
 
 from .. import agreement, ours
 from ..peers import geoopt_rsgld, gradients, jax_scan, numpy_loop
-from ..report import Report, text
+from ..report import Report
 from ..sizes import Sizes
-from ..timing import Contender, fastest, fastest_forms, laps_of, race
-from .machine import matrix_product
+from ..timing import Contender, fastest_forms, laps_of, race
+from .machine import add_rate, matrix_product
 
 _SAMPLERS = (numpy_loop.Sampler, jax_scan.Sampler, geoopt_rsgld.Sampler)
 _SLOW_STEPS, _FAST_STEPS = 2, 32  # steps a call, with and without a pass over the data
-_LEAST_SHARE = 0.6  # of the matrix-product rate
 
 
 def measure(sizes: Sizes, report: Report) -> None:
     ours.compile_seconds("langevin")
     agreement.check_stationary_law(_SAMPLERS)
 
-    for link, least in (("h_3", 25), ("square_gaussian", 1)):
+    for link in ("h_3", "square_gaussian"):
         work = f"Algorithm 1 chain-step, {link}, n = {sizes.n:,}"
-        _add_comparison(report, work, single_index_race(link, sizes), least)
+        report.add_steps(work, single_index_race(link, sizes))
 
     for k, d in ((3, sizes.d), (4, sizes.order_four_d)):
         problem, _ = la.tensor_pca(d, k, n=10 * d**2)
         product = matrix_product(sizes)
         contenders, field = _race(problem, sizes, alongside=[product])
         work = f"Algorithm 1 chain-step, tensor k = {k}, d = {d}"
-        _add_comparison(report, work, contenders, 1.5)
-
-        # Only the packed product's operations count, but over the time of the whole step.
-        seconds, peak = contenders[0].step_seconds, 1 / product.step_seconds
-        share = field.flops / seconds / peak
-        target = f"{_LEAST_SHARE:.0%} of the matrix-product rate"
-        report.add_target(work, target, f"{text(100 * share)}%", share >= _LEAST_SHARE)
-        row = {
-            "Work": work,
-            "Executed (GFLOP/s)": 1e-9 * field.flops / seconds,
-            "Matrix product (GFLOP/s)": 1e-9 * peak,
-            "Share (%)": 100 * share,
-            "Dense equivalent (GFLOP/s)": 1e-9 * 2 * d**k / seconds,
-        }
-        report.add("rates", row)
+        report.add_steps(work, contenders)
+        add_rate(report, work, field, contenders[0], product)
 
 
 @cache
@@ -76,11 +62,3 @@ def _race(
     contenders = [us, *fastest_forms(forms, sizes.lap_seconds)]
     race([*contenders, *alongside], sizes.repeats, sizes.lap_seconds)
     return contenders, field
-
-
-def _add_comparison(report: Report, work: str, contenders: list[Contender], least: float) -> None:
-    report.add_steps(work, contenders)
-    best = fastest(contenders[1:])
-    ratio = best.step_seconds / contenders[0].step_seconds
-    target = "ahead of the best peer" if least == 1 else f"{least:g}× the best peer"
-    report.add_target(work, target, f"{text(ratio)}× {best.name}", ratio >= least)

@@ -9,6 +9,8 @@ import numba
 import numpy as np
 from threadpoolctl import threadpool_info
 
+from langevin_averaging.kernels.field import Field
+
 from ..report import Report
 from ..sizes import Sizes
 from ..timing import Contender, laps_of, race
@@ -47,6 +49,13 @@ def matrix_product(sizes: Sizes) -> Contender:
     left, right, out = np.random.default_rng(0).standard_normal((3, side, side), dtype=np.float32)
     lap = laps_of(lambda: np.matmul(left, right, out=out), 2 * side**3)
     return Contender(f"float32 matrix product, {side} × {side}", "", lap)
+
+
+def add_rate(report: Report, work: str, field: Field, step: Contender, product: Contender) -> None:
+    """Count only the operations of the drift's products, but over the time of the whole step."""
+    rate, peak = field.flops / step.step_seconds, 1 / product.step_seconds
+    rates = {"Executed (GFLOP/s)": 1e-9 * rate, "Matrix product (GFLOP/s)": 1e-9 * peak}
+    report.add("rates", {"Work": work} | rates | {"Share (%)": 100 * rate / peak})
 
 
 @numba.njit

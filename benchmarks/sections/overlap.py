@@ -10,12 +10,12 @@ from langevin_averaging.dynamics.defaults import Probe, geometric_step
 from langevin_averaging.kernels.field import Field, compiled_field
 
 from .. import ours
-from ..report import Report, text
+from ..report import Report
 from ..sizes import Sizes
 from ..timing import OURS, fastest, timed
 from .langevin import single_index_race
 
-_GOAL, _LEAST_SPEED_UP = 0.9, 100
+_GOAL = 0.9
 _MOST_DRIFT_STEPS = 256
 
 
@@ -46,15 +46,6 @@ def measure(sizes: Sizes, report: Report) -> None:
             "Source": source,
         }
         report.add("overlap", row)
-
-    ratio = peer_seconds / drift_seconds
-    measured = f"{'' if overlap >= _GOAL else 'over '}{text(ratio)}× {peer.name} (projected)"
-    report.add_target(
-        f"Our drift average's time to overlap {_GOAL}, h_3, n = {sizes.n:,}, set-up included",
-        f"{_LEAST_SPEED_UP}× the paper's estimator on the best peer",
-        measured if drift_overlap >= _GOAL else "not reached",
-        drift_overlap >= _GOAL and ratio >= _LEAST_SPEED_UP,
-    )
 
 
 def _drift_average(

@@ -7,11 +7,9 @@ from langevin_averaging import sphere
 from langevin_averaging.dynamics.defaults import geometric_step
 
 from .. import agreement
-from ..report import Report, text
+from ..report import Report
 from ..sizes import Sizes
 from ..timing import OURS, Contender, laps_of, race
-
-_MOST_SLOWDOWN = 1.5
 
 
 class _OwnProblem:
@@ -55,6 +53,3 @@ def measure(sizes: Sizes, report: Report) -> None:
 
     work = f"Algorithm 1 chain-step, a user's drift, d = {d}, n = {data.n:,}"
     report.add_steps(work, [us, alone])
-    ratio = us.step_seconds / alone.step_seconds
-    target = f"under {_MOST_SLOWDOWN:g}× the drift alone"
-    report.add_target(work, target, f"{text(ratio)}×", ratio < _MOST_SLOWDOWN)

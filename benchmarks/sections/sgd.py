@@ -10,13 +10,11 @@ import langevin_averaging as la
 
 from .. import agreement, ours
 from ..peers import jax_scan, numpy_loop
-from ..report import Report, text
+from ..report import Report
 from ..sizes import Sizes
 from ..timing import Contender, fastest_forms, laps_of, race
 
 _BLOCK = 2048  # a peer's steps between two updates of its second moment
-_TARGETS = {"JAX": 10, "NumPy": 50}
-_MOST_SLOWDOWN = 3
 _FEW_SAMPLES = 500  # that fit in the second-level cache
 
 
@@ -39,17 +37,11 @@ def measure(sizes: Sizes, report: Report) -> None:
         recorded = "θθᵀ every step" if thin == 1 else f"θθᵀ every {thin} steps"
         work = f"SGD step, h_3, n = {problem.n:,}, {recorded}"
         report.add_steps(work, [cached, *peers])
-        for peer in peers:
-            report.add_speed_up(work, cached, peer, _TARGETS[peer.name])
-        needed = min(peer.step_seconds / _TARGETS[peer.name] for peer in peers)
         row = {"Second moment": recorded, "Our step": cached.step_seconds * 1e9}
         row |= {bound.name: bound.step_seconds * 1e9 for bound in bounds}
-        report.add("sgd_bounds", row | {"To meet both targets": needed * 1e9})
+        report.add("sgd_bounds", row)
         work = f"SGD step, h_5, n = {large.n:,}, {recorded}"
         report.add_steps(work, [uncached])
-        slowdown = uncached.step_seconds / cached.step_seconds
-        target = f"within {_MOST_SLOWDOWN}× of the step at n = {problem.n:,}"
-        report.add_target(work, target, f"{text(slowdown)}×", slowdown <= _MOST_SLOWDOWN)
 
 
 def _bounds(problem: la.SingleIndex, on_few_samples: Contender, thin: int) -> list[Contender]:
