@@ -3,7 +3,6 @@
 import pandas as pd
 
 from langevin_averaging.claims import rates
-from langevin_averaging.dynamics.defaults import brownian_noise, geometric_step
 
 from . import exponents, predictions
 from .extract import DATA, case_names, read
@@ -14,7 +13,7 @@ def texts():
     benchmarks = {
         file.stem: table(pd.read_csv(file, dtype=str)) for file in DATA.glob("benchmark_*.csv")
     }
-    own = _claims() | _times() | _defaults() | _rates() | _paper_size()
+    own = _claims() | _times() | _defaults() | _rates() | _paper_size() | _batches()
     return exponents.texts() | predictions.texts() | own | benchmarks
 
 
@@ -79,22 +78,35 @@ def _paper_size():
         "link": "h_" + runs.index.to_series().astype(str),
         "n": runs["n"].map("{:,}".format),
         "seeds": runs["seeds"],
+        "drift": runs["batch_size"].map("sampled, batch {:,.0f}".format, "ignore").fillna("exact"),
         "drift evaluations": runs["evaluations"].map(rounded),
         "iterate's rms·√d": runs["rms"].map("{:.2f}".format),
         "the paper's estimator": overlaps["average"],
         "drift average †": overlaps["drift_average"],
         "limit †": overlaps["direct"],
     }
-    # Theorem 2's signal against the Brownian noise, for a squared angle of 0.05 at ε = 0.2·d.
-    d, h5 = 100, runs.loc[5]
-    signal = 2 * 0.2 * d * 15 / (d * (d + 2) * (d + 4))
-    evaluations = brownian_noise(d, order=1) / (0.05 * signal**2) / geometric_step(d)
-    years = evaluations * h5["seconds"] / h5["evaluations"] / (365 * 86400)
+    leaked = rows.query("k == 5 and estimator == 'second_order'")["overlap"].item()
     return {
         "paper_size": table(pd.DataFrame(shown)),
         "h3_overlap": f"{pictured.set_index('estimator').loc['average', 'overlap']:.2f}",
-        "h5_projection": f"{evaluations / 1e8:.0f}·10⁸ evaluations, or {years:.1f} core-years",
+        "paper_size_overlaps": "{}, {} and {}".format(*overlaps["average"]),
+        "h5_minutes": f"{runs.loc[5, 'seconds'] / 60:.0f}",
+        "leaked_overlap": f"{leaked:.2f}",
     }
+
+
+def _batches():
+    cases = read("full_batch_size").query("share == 1").groupby(["case", "size"], sort=False)
+    ratio, cosine = cases["ratio"], cases["cosine"]
+    shown = {
+        "median batch": cases["batch_size"].median().map("{:,.0f}".format),
+        "signal over the exact drift's": ratio.mean().map("{:.3f} ± ".format)
+        + ratio.sem().map("{:.3f}".format),
+        "mean cosine": cosine.mean().map("{:.4f}".format),
+        "least cosine": cosine.min().map("{:.4f}".format),
+    }
+    rows = pd.DataFrame(shown).reset_index().rename(columns={"size": "n, to the threshold"})
+    return {"batch_bias": table(rows)}
 
 
 def _defaults():
