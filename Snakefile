@@ -11,7 +11,7 @@ min_version("9.27")
 
 from langevin_averaging.pipeline.session import STAGE, Session
 
-session = Session(workflow, rules=2)
+session = Session(workflow, rules=3)
 plan, job = session.plan, session.job
 SAVE_SECONDS = plan.config.storage.save_seconds
 FOLDERS = plan.folders  # where users' own modules lie
@@ -22,7 +22,7 @@ wildcard_constraints:
     view=session.pattern("view"),  # empty, or such as rank=2/
     k=r"\d+",
     d=r"\d+",
-    n=r"\d+(-\d+x\d+)?",  # a number, or a ladder such as 64-2048x6
+    n=r"\d+(-\d+x(\d+|auto))?",  # a number, or a ladder such as 64-2048x6
     eps="[^/]+",
     T="[^/]+",
     lr="[^/]+",
@@ -35,6 +35,11 @@ wildcard_constraints:
 
 onstart:
     session.start()
+
+
+onsuccess:
+    if censored := session.censored():
+        logger.warning("\n".join(censored))
 
 
 rule all:
@@ -53,6 +58,7 @@ rule paper:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/metrics.smk"
+include: "workflow/rules/blocks.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/claims.smk"

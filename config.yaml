@@ -1,5 +1,5 @@
 # What `make` and `snakemake --cores N` build, in this order. docs/config.md lists every key.
-# After the paper's figures it is a first look: configs/full.yaml has more seeds and wider d.
+# After the paper's figures it has curves and claims. configs/full.yaml has more seeds and wider d.
 experiments:
   paper_fig1:
     caption: >
@@ -52,42 +52,46 @@ experiments:
       langevin: {eps: [0.05 * d, 0.15 * d], T: 100}
 
   scaling_tensor:
-    caption: >
-      Sample complexity of tensor PCA, on too few seeds and d to cite its slopes. Algorithm 1 runs at
-      its default ε and T, which are beyond the range that the paper proves.
+    caption: &scaling >
+      How many samples Algorithm 1 needs, with the paper's estimator, at its default ε, which is
+      beyond the range that the paper proves. A run is stopped at tolerance 0.1.
+    title: Algorithm 1 needs about d² samples in tensor PCA
     model: tensor_pca
-    k: [3, 4]
-    d: [16, 24, 40]
-    n: {from: 0.02 * d^2, to: 1.28 * d^2, points: 7}
-    seeds: 4
-    methods:
-      langevin:  # its rungs lie around the predicted thresholds, d²/3 and d²/5
-        - {k: 3, tolerance: 0.05, n: {from: 0.16 * d^2, to: 0.64 * d^2, points: 3}}
-        - {k: 4, tolerance: 0.05, d: [16, 24], n: {from: 0.08 * d^2, to: 0.32 * d^2, points: 3}}
-      limit:
-      unfolding:
-      homotopy:
-      power_iteration:
-      amp:
+    <<: &curves
+      k: [3, 4]
+      d: [16, 25, 40, 64]
+      n: auto
+      seeds: 12
+      seeds_per_job: 6
+      methods:
+        langevin:
+          - &sampled {k: 3, tolerance: 0.1, batch_size: auto}
+          - {<<: *sampled, k: 4, d: [12, 17, 25, 36]}
 
   scaling_single_index:
-    caption: >
-      Sample complexity of the single-index model, on too few seeds and d to cite its slopes.
-      Algorithm 1 runs at its default ε and T, which are beyond the range that the paper proves.
+    caption: *scaling
+    title: Algorithm 1 needs about d² samples in the single-index model
     model: single_index
-    k: [3, 4]
-    d: [16, 24, 40]
-    n: {from: 2 * d, to: 24 * d^((k + 1)/2), points: 12}
-    seeds: 4
+    <<: *curves
+
+  rivals_tensor:
+    caption: The closed form that Algorithm 1 converges to, beside other methods for tensor PCA.
+    model: tensor_pca
+    <<: &rivals {k: [3, 4], d: [12, 18, 27], seeds: 8, seeds_per_job: 8}
+    n: {from: 0.01 * d^2, to: 2.56 * d^2, points: 9}
+    methods: [limit, unfolding, homotopy, power_iteration, amp]
+
+  rivals_single_index:
+    caption: The closed form that Algorithm 1 converges to, beside other methods for h_3 and h_4.
+    model: single_index
+    <<: *rivals
+    n: {from: d/2, to: 48 * d^((k + 1)/2), points: 14}
     methods:
-      langevin:
-        - {k: 3, tolerance: 0.05, n: {from: 0.45 * d^2, to: 2.2 * d^2, points: 3}}
-        - {k: 4, tolerance: 0.05, d: [16, 24], n: {from: 0.5 * d^2, to: 4 * d^2, points: 4}}
       limit:
       online_sgd:
       smoothed_sgd:
       label_transform:
-      warm_start: {k: 3, n: {from: 2.5 * d^1.5, to: 12.5 * d^1.5, points: 4}}
+      warm_start: {k: 3, n: auto}
 
   drift_cost:
     caption: >
@@ -126,3 +130,4 @@ experiments:
     figure: rates
 
 claims: {}
+limits: {auto_n: 1e6}  # far above these thresholds, and it keeps the preview's estimates near

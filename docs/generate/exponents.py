@@ -19,6 +19,7 @@ def texts():
     chosen = online.set_index(["k", "method", "setting"])["exponent"]
     return {
         "warm_start_exponent": f"{chosen[3, 'warm_start', 'default']:.1f}",
+        "exponents_default": _default(),
         "exponents_limit": _beside_prediction(fits, thresholds),
         "exponents_algorithm1": _beside_limit(fits, thresholds),
         "exponents_online": _fits(online, "method", "setting"),
@@ -33,7 +34,20 @@ def texts():
 def _interval(fit):
     if pd.isna(fit["exponent"]):
         return "censored"
-    return interval(*fit[["exponent", "low", "high"]])
+    caveat = f", {fit['caveat']}" if pd.notna(fit["caveat"]) else ""
+    return interval(*fit[["exponent", "low", "high"]]) + caveat
+
+
+def _default():
+    fits = read("default_exponents").query("method == 'langevin' and estimator == 'average'")
+    shown = {
+        "case": case_names(fits),
+        "d": fits["d_min"].map("{:.0f}".format) + fits["d_max"].map("–{:.0f}".format),
+        "exponent": fits.apply(_interval, axis=1),
+        "theory": fits["theory"].map("{:g}".format),
+        "runs not `ok`": fits["flagged"].astype(str) + " of " + fits["runs"].astype(str),
+    }
+    return table(pd.DataFrame(shown))
 
 
 def _fits(fits, *names):

@@ -20,6 +20,7 @@ from .models.single_index import SingleIndex, single_index
 from .models.tensor_pca import TensorPCA, tensor_pca
 from .models.whitening import standardise
 from .results import load, plot
+from .study import scaling, thresholds
 
 __all__ = [
     "BatchSizeWarning",
@@ -37,6 +38,7 @@ __all__ = [
     "links",
     "load",
     "plot",
+    "scaling",
     "sgd",
     "sgd_limit",
     "signal_test",
@@ -46,4 +48,5 @@ __all__ = [
     "stationary_limit",
     "tensor_pca",
     "theory",
+    "thresholds",
 ]

@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -47,7 +47,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 @lru_cache(maxsize=4096)
-def _formula(text: str, variables: str) -> Formula:
+def _formula(text: str, variables: Sequence[str]) -> Formula:
     return Formula(text, list(variables))
 
 
@@ -58,14 +58,14 @@ class Values:
     Attributes:
         kind: 'whole', 'positive', 'non-negative' or 'any' for numbers; 'word' for words alone.
         words: words that are allowed beside numbers.
-        variables: the letters that a formula may use.
+        variables: the names that a formula may use; a text stands for its letters.
         least: the least whole number.
         most: the greatest number, if not the usual for its kind. Infinity lifts both bounds.
     """
 
     kind: str
     words: tuple[str, ...] = ()
-    variables: str = "dk"
+    variables: Sequence[str] = "dk"
     least: int = 1
     most: float | None = None
 
@@ -87,7 +87,7 @@ class Values:
         self._check(number, repr(str(value)))
         return format_number(number)
 
-    def resolve(self, text: str, **variables: int) -> Value:
+    def resolve(self, text: str, **variables: float) -> Value:
         """Return a canonical text's value at one point of the grid."""
         if text in self.words:
             return text
@@ -144,7 +144,7 @@ class TimeValues(Values):
             return _formula(value, f"t{self.variables}").text
         return super().text(value)
 
-    def resolve(self, text: str, **variables: int) -> Value:
+    def resolve(self, text: str, **variables: float) -> Value:
         if not re.search(r"\bt\b", text):
             return super().resolve(text, **variables)
         return re.sub(r"\b[dk]\b", lambda name: str(variables[name[0]]), text)

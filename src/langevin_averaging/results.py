@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import checks
 from .claims import CAPTIONS, THEOREM_1
 from .fingerprint import digest
-from .plots.kinds import FONT_SIZE, KINDS, WIDTH, choose
+from .plots.kinds import FONT_SIZE, KINDS, WIDTH, Asked, check_page, choose
 from .store import records
 from .store.storage import load_parameters, load_table
 
@@ -83,9 +83,7 @@ def plot(
     from .analysis import ladders
     from .plots import claims, render
 
-    for name, value, least in (("width", width, 2), ("font_size", font_size, 4)):
-        if not least <= checks.positive(name, value) <= 50:
-            raise ValueError(f"{name} must be from {least} to 50, not {value}")
+    check_page(width, font_size)
     tables = _tables_in(folder)
     if experiment not in (names := _experiments(tables)):
         studies = {f"claim_{study}": file for study, file in _studies(tables.parent).items()}
@@ -96,9 +94,11 @@ def plot(
         file = studies[checks.one_of("experiment", experiment, [*names, *studies])]
         return claims.draw(experiment.removeprefix("claim_"), _read(file), width, font_size)
 
+    record = load_parameters(tables / experiment / "metrics.parquet")
+
     @cache
     def fitted() -> dict[str, "pd.DataFrame"]:
-        return ladders.tables(read("metrics"))
+        return ladders.as_configured(read("metrics"), record)
 
     def read(table: str) -> "pd.DataFrame":
         current = _is_current(file := tables / experiment / f"{table}.parquet")
@@ -111,11 +111,10 @@ def plot(
 
     shown = render.shown(read("metrics"))
     if kind is None:  # the first release recorded none
-        record = load_parameters(tables / experiment / "metrics.parquet")
         kind = record.get("figure") or choose(None, shown)
     else:
         choose(checks.one_of("kind", kind, KINDS), shown)
-    return render.render(kind, read, width, font_size)
+    return render.render(kind, read, width, font_size, Asked.from_record(record))
 
 
 def _is_current(file: Path) -> bool:

@@ -10,6 +10,7 @@ from matplotlib.collections import QuadMesh
 from workflow_tools import ROOT, project, snakemake
 
 import langevin_averaging as la
+from langevin_averaging.analysis.metrics import as_direction
 from langevin_averaging.analysis.thresholds import fit
 from langevin_averaging.cli import main
 from langevin_averaging.errors import NoDirectionError
@@ -17,7 +18,6 @@ from langevin_averaging.estimators import ESTIMATORS
 from langevin_averaging.plots import labels
 from langevin_averaging.plots.kinds import KINDS, LADDER_VIEWS
 from langevin_averaging.plots.render import render
-from langevin_averaging.stages.runs import as_direction
 
 # With this seed the first label is zero.
 CONFIG = """\

@@ -16,7 +16,7 @@ from workflow_tools import ROOT, SMALL, pending, project, python, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.analysis import curves
-from langevin_averaging.plots import claims, looks
+from langevin_averaging.plots import claims, findings, looks
 from langevin_averaging.plots.kinds import KINDS, LADDER_VIEWS
 from langevin_averaging.plots.render import render
 from langevin_averaging.theory.equator import uniform_range
@@ -270,9 +270,9 @@ def test_a_setting_that_fails_is_set_apart(built):
 
 
 def test_a_method_keeps_its_colour_and_marker(built):
-    for kind in ("scaling", "methods"):
-        legend = la.plot(built, "ladder", kind=kind).legends[0]
-        line = legend.legend_handles[[text.get_text() for text in legend.texts].index("AMP")]
+    own = la.plot(built, "ladder").axes[0].get_legend()
+    for legend in (own, la.plot(built, "ladder", kind="methods").legends[0]):
+        line = legend.legend_handles[[text.get_text()[:3] for text in legend.texts].index("AMP")]
         assert (line.get_color(), line.get_marker()) == looks.of_method("amp")
 
 
@@ -352,13 +352,12 @@ def test_exponents_are_also_csv_and_latex(built):
     assert rf"warm\_start &  & 6--12 & {table['exponent'].iloc[-1]:.2f} &" in tex
 
 
-def test_a_scaling_figure_counts_the_iterations_that_did_not_converge(built):
+def test_the_report_counts_the_iterations_that_did_not_converge(built):
     read = reader(built, "ladder")
 
     def notes(count):
         metrics = read("metrics").assign(not_converged=False)
         metrics.loc[metrics.index[metrics["method"] == "limit"][:count], "not_converged"] = True
-        figure = draw("scaling", lambda table: metrics if table == "metrics" else read(table))
-        return [text.get_text() for text in figure.findobj(Text) if "converge" in text.get_text()]
+        return findings.of_experiment(metrics, read("exponents"))[0]
 
-    assert not notes(0) and notes(2) == ["iterations that did not converge: 2"]
+    assert "converge" not in notes(0) and notes(2).count("that did not converge: 2") == 1

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from workflow_tools import ROOT, install, numbers, python, run, snakemake
+from workflow_tools import ROOT, install, numbers, run, snakemake
 
 from langevin_averaging.cli import main
 from langevin_averaging.store import storage
@@ -80,17 +80,12 @@ def test_the_workflow_that_0_2_0_wrote_runs_as_it_is_with_a_users_rule(tmp_path)
     assert set(numbers(folder)["method"]) == {"langevin", "limit", "uniform_points", "sgd"}
 
 
-def test_a_key_that_a_folders_rules_cannot_serve_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "config.yaml").write_text(CONFIG.replace("k: 3", "k: 3, rank: 2"))
-    script = """import sys
-from langevin_averaging.pipeline import session
-from snakemake.cli import main
-session.LEAST_RULES["rank"] = 2
-sys.stderr = sys.stdout
-try:
-    main(["--dry-run", "--snakefile", %r])
-except SystemExit as stop:
-    print(stop)"""
-    old, new = (python(script % str(f / "Snakefile"), cwd=tmp_path) for f in (RELEASED, ROOT))
-    assert "experiments.mine.rank needs later rules" in old and "init --upgrade" in old
-    assert "Job stats" in new and "upgrade" not in new
+@pytest.mark.parametrize(
+    ("change", "key"), [("{seeds_per_job: 2}", "seeds_per_job"), ("{n: auto}", "n: auto")]
+)
+def test_a_key_that_a_folders_rules_cannot_serve_asks_for_an_upgrade(tmp_path, change, key):
+    (tmp_path / "config.yaml").write_text(CONFIG)
+    arguments = ("--dry-run", "--config", f"experiments={{mine: {change}}}")
+    old = snakemake(tmp_path, *arguments, snakefile=RELEASED / "Snakefile", succeeds=False)
+    assert f"experiments.mine.{key} needs later rules" in old and "init --upgrade" in old
+    assert "upgrade" not in snakemake(tmp_path, *arguments)

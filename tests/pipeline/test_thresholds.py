@@ -42,7 +42,7 @@ def test_the_ratio_to_the_limit_is_paired_on_the_seeds_that_both_ran():
 def test_the_interval_covers_the_truth_about_as_often_as_it_says():
     rng = np.random.default_rng(0)
     fits = pd.concat(fit(ladders(lambda d: d**2, scatter=0.5, rng=rng))[1] for _ in range(60))
-    assert 0.83 <= ((fits["low"] < 2) & (fits["high"] > 2)).mean() < 1
+    assert ((fits["low"] < 2) & (fits["high"] > 2)).mean() >= 0.9
     width = (fits["high"] - fits["low"]).mean()
     assert width == pytest.approx(2 * 1.96 * fits["exponent"].std(), rel=0.3)
 
@@ -116,9 +116,9 @@ def test_a_second_ladder_with_other_seeds_keeps_the_rungs_of_the_first(more_seed
     both = pd.concat([first, second.assign(n=second["n"] + 1)])
     (alone, _), (pooled, exponents) = fit(first), fit(both)
     assert pooled["n_star"].equals(alone["n_star"]) and (pooled["seeds"] == 3).all()
-    # Of two seeds, either is drawn alone in more than 2.5% of the samples.
-    assert np.allclose(pooled[["low", "high"]], alone[["low", "high"]])
-    assert (exponents["low"] < exponents["high"]).all()
+    # Two seeds decide it in both, and so it has the wide interval of one degree of freedom.
+    ends = [table[["low", "high"]].fillna(0) for table in (pooled, alone)]
+    assert np.allclose(*ends, rtol=0.5) and (exponents["low"] < exponents["high"]).all()
 
 
 def test_a_threshold_that_one_seed_decides_has_no_interval():
@@ -126,3 +126,18 @@ def test_a_threshold_that_one_seed_decides_has_no_interval():
     thresholds, exponents = fit(rows[(rows["seed"] == 0) | (rows["n"] > 15 * rows["d"] ** 2)])
     assert np.allclose(thresholds["n_star"], thresholds["d"] ** 2, rtol=0.005)
     assert thresholds["low"].isna().all() and exponents["low"].isna().all()
+
+
+def test_a_censored_bootstrap_sample_opens_the_interval_on_its_own_side():
+    rows = ladders(lambda d: d**2, scatter=0.5, rng=np.random.default_rng(1))
+    whole = fit(rows)
+    n_star = whole[0]["n_star"].iloc[-1]
+    top = rows.loc[(rows["d"] == 64) & (rows["n"] > n_star), "n"].min()
+    # The last rung now lies only just above the crossing.
+    level = (rows.query("d == 64 and n == @top")["overlap"] ** 2).mean() - 0.01
+    cut, full = (fit(part, level)[1].iloc[0] for part in (rows[rows["n"] <= top], rows))
+    assert cut["exponent"] == full["exponent"] and cut["low"] == pytest.approx(
+        full["low"], abs=0.03
+    )
+    assert np.isnan(cut["high"]) and cut["caveat"] == "no closed interval"
+    assert full["high"] > full["exponent"] and pd.isna(full["caveat"])

@@ -76,6 +76,26 @@ use rule estimate as short_estimate with:
 ruleorder: short_estimate > estimate
 
 
+use rule pilot as short_pilot with:
+    localrule: True
+    input:
+        **dict(rules.pilot.input.items()),
+        short=job("pilot").if_short,
+
+
+ruleorder: short_pilot > pilot
+
+
+use rule block as short_block with:
+    localrule: True
+    input:
+        **dict(rules.block.input.items()),
+        short=job("block").if_short,
+
+
+ruleorder: short_block > block
+
+
 # Set last, since a twin would inherit it, and Snakemake submits every job of a rule with a group.
-for name in ("langevin", "sgd", "dynamics", "direct", "estimate"):
+for name in ("langevin", "sgd", "dynamics", "direct", "estimate", "pilot", "block"):
     workflow.get_rule(name).group = job(name).group

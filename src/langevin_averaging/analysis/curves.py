@@ -9,10 +9,13 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from .. import checks
+
 CASE = ["model", "link", "k"]
 VARIANT = ["method", "setting", "estimator"]
 CURVE = ["experiment", *CASE, *VARIANT]
 KEYS = ["method_keys", "model_keys"]
+LEVEL = 0.5  # the mean of overlap² over seeds that defines a threshold, by default
 
 Keys = Mapping[str, str]  # each with its value as the config writes it, such as 0.1 * d
 
@@ -28,6 +31,12 @@ def together(of_method: Keys, of_model: Keys, taken: Collection[str]) -> dict[st
 
 def setting(keys: Keys) -> str:
     return ", ".join(f"{name}={text}" for name, text in keys.items()) or "default"
+
+
+def checked_level(level: Any) -> float:
+    if checks.positive("level", level) >= 1:
+        raise ValueError(f"level is a mean of overlap², and must be below 1, not {level}")
+    return float(level)
 
 
 def squares(metrics: Any) -> Any:

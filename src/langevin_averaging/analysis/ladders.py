@@ -1,6 +1,7 @@
 """The thresholds and exponents of an experiment's ladders, beside the theory's."""
 
 import math
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -8,36 +9,52 @@ import numpy as np
 import pandas as pd
 
 from ..estimators import ESTIMATORS
+from ..formula import Formula
 from ..method import METHODS, Method
 from ..models.model import Model, model_of_row
 from ..theory import parity
-from .curves import CURVE
+from .curves import CURVE, LEVEL
 from .thresholds import fit
 
 
-def tables(metrics: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def tables(
+    metrics: pd.DataFrame, level: float = LEVEL, theory: Mapping[str, Any] | None = None
+) -> dict[str, pd.DataFrame]:
+    """`theory` is a user's exponent for some methods: a number, or a formula in k."""
     rows = metrics.query("ladder")
-    thresholds, exponents = fit(rows)
+    thresholds, exponents = fit(rows, level)
     examples = thresholds[[*CURVE, "d"]].merge(rows.drop_duplicates([*CURVE, "d"]), how="left")
-    predicted = [_predicted(row) for _, row in examples.iterrows()]
+    predicted = [_predicted(row) if level == LEVEL else math.nan for _, row in examples.iterrows()]
     thresholds.insert(thresholds.columns.get_loc("high") + 1, "predicted", predicted)
-    thresholds["noise"] = examples["noise"]
+    thresholds["noise"] = examples.get("noise", math.nan)
     first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
-    theory = [_theory(row) for _, row in first_rows.iterrows()]
-    exponents.insert(exponents.columns.get_loc("high") + 1, "theory", theory)
-    exponents["caveat"] = pd.Series(map(_caveat, exponents.itertuples()), dtype="string")
+    expected = [_theory(row, theory or {}) for _, row in first_rows.iterrows()]
+    exponents.insert(exponents.columns.get_loc("high") + 1, "theory", expected)
+    wrong = [_has_wrong_parity(each.estimator, each.k) for each in exponents.itertuples()]
+    exponents["caveat"] = exponents.pop("caveat").mask(wrong, "wrong parity for k")
     usual = first_rows.get("chosen", False) | first_rows["estimator"].isin(["average", "direct"])
     order = np.lexsort([~usual.to_numpy(), exponents["caveat"].notna().to_numpy()])
     return {"thresholds": thresholds, "exponents": exponents.iloc[order]}
 
 
-def _caveat(fit: Any) -> str | None:
-    """Return why a curve's slope says little, if it does."""
-    if fit.estimator == ("first_order", "second_order")[2 - parity.moment_order(fit.k)]:
-        return "wrong parity for k"
-    if fit.dimensions < 3:
-        return "two points only" if fit.dimensions == 2 else "no fit"
-    return "censored at most d" if fit.censored_dimensions > fit.dimensions else None
+def as_configured(metrics: pd.DataFrame, record: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """Return the tables for an experiment's metrics, whose record holds its part of the config."""
+    experiment = record.get("experiment", {})
+    return tables(metrics, experiment.get("level", LEVEL), experiment.get("theory"))
+
+
+def censored(row: Any) -> str:
+    """Name a censored threshold, and say where it lies."""
+    names = [row.model, f"k = {row.k}", row.method, row.setting, row.estimator]
+    name = ", ".join(each for each in names if each not in ("default", "direct", "k = None"))
+    above = row.censored_because == "never crosses"
+    place = f"above {row.n_max:,.0f}" if above else f"below {row.n_min:,.0f}"
+    return f"{name} has no threshold at d = {row.d}, since n* is {place}"
+
+
+def _has_wrong_parity(estimator: str, k: int) -> bool:
+    order = {"first_order": 1, "second_order": 2}.get(estimator)
+    return order is not None and order != parity.moment_order(k)
 
 
 def _predicted(row: Any) -> float:
@@ -54,8 +71,10 @@ def _threshold(method: Method, model: Model) -> float:
     return method.threshold(model)
 
 
-def _theory(row: Any) -> float:
+def _theory(row: Any, given: Mapping[str, Any]) -> float:
     """Return the exponent that theory gives a curve, or NaN where it gives none."""
+    if row["method"] in given:
+        return float(Formula(str(given[row["method"]]), ["k"])(k=row["k"]))
     model, method = model_of_row(row), METHODS.get(row["method"])
     if not (method and model) or "student" in model.options:
         return math.nan

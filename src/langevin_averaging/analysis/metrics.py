@@ -1,11 +1,14 @@
 """How near an estimate is to θ*, and where the iterate spent its time."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from .. import sphere
+from ..checks import near_one
 from ..dynamics.run import Run
+from ..errors import MethodError
 from ..theory import equator, parity
 
 
@@ -57,3 +60,17 @@ def status(run: Run, theta_star: np.ndarray | None) -> str:
         if pooled or one_chain.any():
             return "stuck"
     return "left_equator" if rms > band else "ok"
+
+
+def as_direction(result: Any, name: str, d: int) -> np.ndarray:
+    """Return a unit vector (d,) or orthonormal rows. Zero, masked or not finite gives NaN."""
+    rows = np.atleast_2d(np.asarray(result))
+    if rows.shape[1:] != (d,) or not 0 < len(rows) < d or rows.dtype.kind not in "fiu":
+        raise MethodError(
+            f"{name} must return real numbers of shape ({d},), or (rank, {d}) for a subspace, "
+            f"not {rows.dtype} of shape {np.shape(result)}"
+        )
+    with np.errstate(all="ignore"):
+        rows = near_one(rows.astype(np.promote_types(rows.dtype, float))).astype(float)
+    rows = sphere.orthonormal(rows * np.nan if np.ma.is_masked(result) else rows)
+    return rows[0] if len(rows) == 1 else rows

@@ -1,135 +1,147 @@
-"""The threshold n*(d), where the mean of overlap² over seeds crosses ½, and its exponent in d."""
+"""The threshold n*(d), where the mean of overlap² over seeds crosses a level, and its exponent."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from ..streams import stream
-from .curves import CASE, CURVE, KEYS, squares, with_keys
+from .curves import CASE, CURVE, KEYS, LEVEL, squares, with_keys
 
 RESAMPLES = 2000
-
-# A row of the table, and n* in each bootstrap sample, or None if one seed alone decides it.
-_Threshold = tuple[dict[str, Any], np.ndarray | None]
+_TAILS = (0.025, 0.975)
 
 
-def crossing(sizes: np.ndarray, means: np.ndarray) -> np.ndarray:
-    """Return where `means` (..., rungs) first reaches ½, interpolated in log n.
+def crossing(sizes: np.ndarray, means: np.ndarray, level: float = LEVEL) -> np.ndarray:
+    """Return where `means` (..., rungs) first reaches the level, interpolated in log n.
 
-    A ladder that starts above ½ gives 0, and one that never gets there gives infinity.
+    A ladder that starts above it gives 0, and one that never gets there gives infinity.
     """
-    above = means >= 0.5
+    above = means >= level
     upper = np.maximum(above.argmax(axis=-1), 1)[..., None] % len(sizes)
     before, after = (np.take_along_axis(means, i, axis=-1)[..., 0] for i in (upper - 1, upper))
     low, high = np.log(sizes[upper[..., 0] - 1]), np.log(sizes[upper[..., 0]])
     with np.errstate(all="ignore"):  # the censored cases are replaced below
-        inside = np.exp(low + (0.5 - before) / (after - before) * (high - low))
+        inside = np.exp(low + (level - before) / (after - before) * (high - low))
     return np.where(above[..., 0], 0.0, np.where(above.any(axis=-1), inside, np.inf))
 
 
-def slope(dimensions: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """Fit log n* (..., dimensions) on log d over the uncensored points; NaN with fewer than two."""
-    used = np.isfinite(thresholds) & (thresholds > 0)
-    x, y = np.log(dimensions), np.log(np.where(used, thresholds, 1.0))
-    with np.errstate(all="ignore"):
-        centred = used * (x - (used * x).sum(-1, keepdims=True) / used.sum(-1, keepdims=True))
-        fitted = (centred * y).sum(-1) / (centred**2).sum(-1)
-    return np.where(used.sum(-1) >= 2, fitted, np.nan)
+class _Threshold:
+    """One curve at one d. Each rung is averaged over the seeds that ran it.
+
+    Attributes:
+        deciding: the seeds that ran the rungs next to the crossing. With one there is no interval.
+    """
+
+    def __init__(self, rows: pd.DataFrame, d: int, level: float) -> None:
+        (seeds, seed), (sizes, rung) = (
+            pd.factorize(rows[c], sort=True)[::-1] for c in ("seed", "n")
+        )
+        values, ran = np.zeros((2, len(seeds), len(sizes)))
+        values[seed, rung], ran[seed, rung] = squares(rows), 1
+        if "estimator" in rows and rows["estimator"].iloc[0] == "auto":
+            sizes = rows.groupby("n")["samples"].max()  # its held-out samples count too
+        self.rows, self.level, self.sizes = rows, level, np.asarray(sizes, float)
+        self.seeds, self.means = len(seeds), values.sum(axis=0) / ran.sum(axis=0)
+        self.n_star = float(crossing(self.sizes, self.means, level))
+        upper = int(np.argmax(self.means >= level)) if self.n_star < np.inf else len(sizes) - 1
+        self.deciding = ran.sum(axis=0)[max(upper - 1, 0) : upper + 1].min()
+        # Each d has data of its own, so each is resampled on its own.
+        chances = np.full(self.seeds, 1 / self.seeds)
+        counts = stream(0, "bootstrap", d).multinomial(self.seeds, chances, RESAMPLES)
+        # A sample that draws none of a rung's seeds leaves the rung at its mean.
+        self.shifts = counts @ (values - ran * self.means) / np.maximum(counts @ ran, 1)
+
+    def bounds(self, freedom: float) -> np.ndarray:
+        """Return the least and the greatest log n* (2, samples) that each bootstrap sample allows.
+
+        They differ where a sample is censored, which is then known only to lie off the ladder.
+        A plain bootstrap is too narrow on few seeds, so its shifts are widened as Student's t is.
+        """
+        widening = scipy.special.stdtrit(freedom, _TAILS[1]) / scipy.special.ndtri(_TAILS[1])
+        widening *= np.sqrt(self.deciding / (self.deciding - 1))
+        found = crossing(self.sizes, self.means + widening * self.shifts, self.level)
+        with np.errstate(divide="ignore"):
+            return np.log([np.minimum(found, self.sizes[-1]), np.maximum(found, self.sizes[0])])
+
+    def row(self) -> dict[str, Any]:
+        reason = {0.0: "starts above", np.inf: "never crosses"}.get(self.n_star)
+        low = high = np.nan
+        if self.deciding > 1:
+            ends = _interval(self.bounds(self.deciding - 1))
+            # An end at the ladder's edge says no more than `censored_because` does.
+            low, high = np.where(np.isin(ends, np.log(self.sizes[[0, -1]])), np.nan, np.exp(ends))
+        return {
+            "n_star": np.nan if reason else self.n_star,
+            "low": low,
+            "high": high,
+            "censored": reason is not None,
+            "censored_because": reason,
+            "level": self.level,
+            "n_min": self.sizes[0],
+            "n_max": self.sizes[-1],
+            "seeds": self.seeds,
+            "runs": len(self.rows),
+            "flagged": int((self.rows["status"] != "ok").sum()) if "status" in self.rows else 0,
+        }
 
 
-def fit(metrics: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the thresholds and exponents of every curve, with 95% intervals over seeds.
+def _interval(bounds: np.ndarray) -> np.ndarray:
+    """Return the 95% interval that is widest for these bounds (2, samples). An open end is NaN."""
+    ends = np.array(
+        [np.quantile(b, tail, method="nearest") for b, tail in zip(bounds, _TAILS, strict=True)]
+    )
+    return np.where(np.isfinite(ends), ends, np.nan)
+
+
+def _weighted_sum(weights: Sequence[float], bounds: Sequence[np.ndarray]) -> np.ndarray:
+    terms = zip(weights, bounds, strict=True)
+    return np.sum([w * (b if w > 0 else b[::-1]) for w, b in terms if abs(w) > 1e-9], axis=0)
+
+
+def of_curves(
+    rows: pd.DataFrame, by: list[str], level: float = LEVEL
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the thresholds and exponents of the curves that `by` names, with 95% intervals.
 
     No run is dropped: one that diverged counts as overlap 0.
     """
-    metrics = with_keys(metrics)
-    thresholds, exponents, all_limits = [], [], metrics[metrics["method"] == "limit"]
-    for key, curve in metrics.groupby(CURVE, dropna=False, sort=False):
-        names = dict(zip(CURVE, key, strict=True))
-        by_dimension = {int(d): _threshold(rows, int(d)) for d, rows in curve.groupby("d")}
-        keys = dict(curve[KEYS].iloc[0])
-        limits = curve[["experiment", *CASE, "model_keys"]].head(1).merge(all_limits)
-        for d, (row, _) in by_dimension.items():
-            own, limit = (rows[rows["d"] == d] for rows in (curve, limits))
-            thresholds.append(names | {"d": d} | row | _over_limit(own, limit, d) | keys)
-        exponents.append(names | _exponent(by_dimension) | keys)
-    text = {"link": "string"}
+    thresholds, exponents = [], []
+    for key, curve in rows.groupby(by, dropna=False, sort=False) if by else [((), rows)]:
+        names = dict(zip(by, key, strict=True))
+        found = {int(d): _Threshold(part, int(d), level) for d, part in curve.groupby("d")}
+        own = [names | {"d": d} | found[d].row() for d in found]
+        totals = {name: sum(row[name] for row in own) for name in ("runs", "flagged")}
+        thresholds += own
+        exponents.append(names | _exponent(found) | totals)
     return (
-        pd.DataFrame(thresholds).astype(text | {"censored_because": "string"}),
-        pd.DataFrame(exponents).astype(text),
+        pd.DataFrame(thresholds).astype({"censored_because": "string"}),
+        pd.DataFrame(exponents).astype({"caveat": "string"}),
     )
 
 
-def _threshold(rows: pd.DataFrame, d: int) -> _Threshold:
-    # Two ladders of one curve may differ in seeds and rungs; each rung has the seeds that ran it.
-    table = rows.assign(square=squares(rows)).pivot_table(
-        index="seed", columns="n", values="square"
-    )
-    # `auto` also uses held-out samples, and they count.
-    counted = rows.groupby("n")["samples"].max() if rows["estimator"].iloc[0] == "auto" else None
-    sizes = (table.columns if counted is None else counted[table.columns]).to_numpy(float)
-    values, ran = table.fillna(0).to_numpy(), table.notna().to_numpy()
-    means = values.sum(axis=0) / ran.sum(axis=0)
-    n_star = float(crossing(sizes, means))
-    seeds = len(values)
-    # Each d has data of its own, so each is resampled on its own.
-    counts = stream(0, "bootstrap", d).multinomial(seeds, np.full(seeds, 1 / seeds), RESAMPLES)
-    drawn = counts @ ran
-    # A sample that draws none of a rung's seeds leaves the rung at its mean.
-    resampled = crossing(sizes, np.where(drawn > 0, counts @ values / np.maximum(drawn, 1), means))
-    upper = int(np.argmax(means >= 0.5)) if n_star < np.inf else len(sizes) - 1
-    varies = ran.sum(axis=0)[max(upper - 1, 0) : upper + 1].min() > 1
-    low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
-    reason = {0.0: "starts above", np.inf: "never crosses"}.get(n_star)
-    row = {
-        "n_star": np.nan if reason else n_star,
-        "low": low if 0 < low < np.inf and varies else np.nan,
-        "high": high if 0 < high < np.inf and varies else np.nan,
-        "censored": reason is not None,
-        "censored_because": reason,
-        "n_min": sizes[0],
-        "n_max": sizes[-1],
-        "seeds": seeds,
-        "runs": len(rows),
-        "flagged": int((rows["status"] != "ok").sum()),
-    }
-    return row, resampled if varies else None
-
-
-def _over_limit(own: pd.DataFrame, limits: pd.DataFrame, d: int) -> dict[str, float]:
-    """Return n* over the limit's, on the seeds that both ran. The bootstrap keeps them paired."""
-    names = ["over_limit", "over_limit_low", "over_limit_high"]
-    shared = set(own["seed"]) & set(limits["seed"])
-    if own["method"].iloc[0] == "limit" or not shared:
-        return dict.fromkeys(names, np.nan)
-    (ours, above), (theirs, below) = (
-        _threshold(rows[rows["seed"].isin(shared)], d) for rows in (own, limits)
-    )
-    ends = np.full(2, np.nan)
-    if above is not None and below is not None:
-        with np.errstate(all="ignore"):
-            ratios = above / below
-        # A sample in which both are censored could lie on either side, so it widens both ends.
-        sides = (np.where(np.isnan(ratios), side, ratios) for side in (0, np.inf))
-        ends[:] = [
-            np.quantile(side, level, method="nearest")
-            for side, level in zip(sides, (0.025, 0.975), strict=True)
-        ]
-    ends[(ends == 0) | (ends == np.inf)] = np.nan
-    return dict(zip(names, [ours["n_star"] / theirs["n_star"], *ends], strict=True))
-
-
-def _exponent(by_dimension: dict[int, _Threshold]) -> dict[str, Any]:
-    rows = [row for row, _ in by_dimension.values()]
-    used = {d: pair for d, pair in by_dimension.items() if not pair[0]["censored"]}
+def _exponent(found: dict[int, _Threshold]) -> dict[str, Any]:
+    """Fit log n* on log d over the uncensored d."""
+    used = {d: each for d, each in found.items() if 0 < each.n_star < np.inf}
     exponent = low = high = np.nan
     if len(used) >= 2:
-        dimensions = np.array(list(used), float)
-        exponent = float(slope(dimensions, np.array([row["n_star"] for row, _ in used.values()])))
-        samples = [resampled for _, resampled in used.values() if resampled is not None]
-        if len(samples) == len(used):
-            low, high = np.nanquantile(slope(dimensions, np.column_stack(samples)), [0.025, 0.975])
+        centred = np.log(list(used)) - np.log(list(used)).mean()
+        weights = centred / np.sum(centred**2)
+        exponent = weights @ np.log([each.n_star for each in used.values()])
+        if (freedoms := np.array([each.deciding - 1 for each in used.values()])).all():
+            freedom = np.sum(weights**2) ** 2 / np.sum(weights**4 / freedoms)  # Satterthwaite's
+            bounds = [each.bounds(freedom) for each in used.values()]
+            low, high = _interval(_weighted_sum(weights, bounds))
+    censored = len(found) - len(used)
+    caveats = {
+        "no fit": len(used) < 2,
+        "two points only": len(used) == 2,
+        "censored at most d": censored > len(used),
+        "censored at some d": censored > 0,
+        "no closed interval": np.isnan(low + high),
+    }
     return {
         "exponent": exponent,
         "low": low,
@@ -137,7 +149,36 @@ def _exponent(by_dimension: dict[int, _Threshold]) -> dict[str, Any]:
         "d_min": float(min(used, default=np.nan)),
         "d_max": float(max(used, default=np.nan)),
         "dimensions": len(used),
-        "censored_dimensions": len(rows) - len(used),
-        "runs": sum(row["runs"] for row in rows),
-        "flagged": sum(row["flagged"] for row in rows),
+        "censored_dimensions": censored,
+        "caveat": next((text for text, applies in caveats.items() if applies), None),
     }
+
+
+def fit(metrics: pd.DataFrame, level: float = LEVEL) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Do so for the workflow's metrics, and hold each threshold against that of `limit`."""
+    metrics = with_keys(metrics)
+    thresholds, exponents = of_curves(metrics, [*CURVE, *KEYS], level)
+    data_set, limits = ["experiment", *CASE, "model_keys", "d"], metrics.query("method == 'limit'")
+    ratios = [
+        _over_limit(part, part[data_set].head(1).merge(limits), int(d), level)
+        for _, curve in metrics.groupby([*CURVE, *KEYS], dropna=False, sort=False)
+        for d, part in curve.groupby("d")
+    ]
+    thresholds[["over_limit", "over_limit_low", "over_limit_high"]] = ratios
+    thresholds, exponents = (
+        table[[*table.columns.drop(KEYS), *KEYS]].astype({"link": "string"})
+        for table in (thresholds, exponents)
+    )
+    return thresholds, exponents
+
+
+def _over_limit(own: pd.DataFrame, limits: pd.DataFrame, d: int, level: float) -> list[float]:
+    """Return n* over the limit's, on the seeds that both ran. The bootstrap keeps them paired."""
+    shared = set(own["seed"]) & set(limits["seed"])
+    if own["method"].iloc[0] == "limit" or not shared:
+        return [np.nan] * 3
+    pair = [_Threshold(rows[rows["seed"].isin(shared)], d, level) for rows in (own, limits)]
+    ends = np.full(2, np.nan)
+    if freedom := min(each.deciding for each in pair) - 1:
+        ends = _interval(_weighted_sum([1, -1], [each.bounds(freedom) for each in pair]))
+    return [pair[0].row()["n_star"] / pair[1].row()["n_star"], *np.exp(ends)]

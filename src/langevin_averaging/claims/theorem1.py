@@ -21,7 +21,7 @@ from .verdict import BEYOND, Verdict
 RUN_OVER_LIMIT = (0.7, 1.4)
 LIMIT_OVER_PREDICTION = (0.8, 1.2)
 SLOPE, FAR = 0.05, (5_000, 10_000)
-LEAST_SEEDS = 6  # a bootstrap over fewer is too narrow to judge by: see docs/claims.md
+LEAST_SEEDS = 6  # fewer are too few to judge by
 _CLOSED, _LAW = "closed form", [*CASE, "noise"]
 
 
@@ -31,7 +31,7 @@ def curves(thresholds: pd.DataFrame) -> pd.DataFrame:
         return thresholds
     rows = thresholds[thresholds["method"].isin(["langevin", "limit"])].dropna(subset="predicted")
     rows = with_keys(rows[rows["estimator"].isin(["average", "direct"])])
-    usual = [json.loads(keys).keys() <= {"tolerance"} for keys in rows["method_keys"]]
+    usual = [json.loads(keys).keys() <= {"tolerance", "batch_size"} for keys in rows["method_keys"]]
     rows = rows.loc[usual].query("model_keys == '{}'")
     most = rows.sort_values("seeds").drop_duplicates([*_LAW, "method", "d"], keep="last")
     return most.sort_values(["model", "link", "k", "d"], ascending=[False, True, True, True])

@@ -8,6 +8,8 @@ from itertools import chain, product
 from typing import Any
 
 from ..analysis import curves
+from ..analysis.search import PILOT_SEEDS, first_size
+from ..cost import GB
 from ..errors import KeyedError
 from ..estimators import ESTIMATORS
 from ..keys import Key
@@ -17,7 +19,7 @@ from ..models.model import Model
 from ..own import file_model
 from ..own.function_model import FunctionModel
 from ..own.functions import OwnMethod
-from ..store.cells import OWN, Call, Cell
+from ..store.cells import OWN, Call, Cell, Search
 from .model_entries import Variant, variants
 from .options import (
     DIMENSION,
@@ -28,7 +30,7 @@ from .options import (
     MethodEntry,
     OwnMethodEntry,
 )
-from .schema import Experiment, within
+from .schema import Experiment, Limits, within
 
 _MOST_RUNGS = 1000
 
@@ -65,29 +67,50 @@ def count_runs(experiment: Experiment) -> int:
 
 def has_ladder(experiment: Experiment) -> bool:
     entries = chain.from_iterable(experiment.methods.values())
-    return any(isinstance(entry.n or experiment.n, Ladder) for entry in entries)
+    sizes = [entry.n or experiment.n for entry in entries]
+    return any(isinstance(each, Ladder) or "auto" in each for each in sizes)
 
 
-def expand(experiment: Experiment) -> list[Curve]:
+def expand(experiment: Experiment, limits: Limits) -> list[Curve]:
     """List every call of every cell. Cheap methods on the same data and seeds share a cell."""
     found: dict[tuple[Any, ...], Curve] = {}
     shared: dict[tuple[Model, tuple[int, ...]], set[Call]] = defaultdict(set)
-    for curve in _curves(experiment):
+    for curve in _curves(experiment, limits):
         # Two spellings of a value, such as d^2 and d * d, are one point of the grid,
         # but formulas that meet at one d are still two curves.
         keys = map(curves.to_column, (curve.method_keys, curve.model_keys))
         found.setdefault((curve.cell, curve.method, *keys, curve.estimators), curve)
-        if curve.call.described.shares_job:
+        if curve.call.described.shares_job and not curve.cell.search:
             shared[curve.cell.model, curve.cell.seeds].add(curve.call)
     result = []
     for curve in found.values():
         together = shared[curve.cell.model, curve.cell.seeds]
         calls = tuple(sorted(together, key=repr)) if curve.call in together else (curve.call,)
-        result.append(replace(curve, cell=replace(curve.cell, calls=calls)))
+        cells = _blocks(replace(curve.cell, calls=calls), experiment.seeds_per_job)
+        result += [replace(curve, cell=cell) for cell in cells]
     return result
 
 
-def _curves(experiment: Experiment) -> Iterator[Curve]:
+def _blocks(cell: Cell, size: int) -> list[Cell]:
+    # A data file's tables need the estimates, which a block does not keep.
+    if (size == 1 and not cell.search) or isinstance(cell.model, file_model.FileModel):
+        return [cell]
+    starts = range(0, len(cell.seeds), size)
+    return [replace(cell, seeds=cell.seeds[at : at + size], block=True) for at in starts]
+
+
+def _capped(model: Model, call: Call, limits: Limits) -> Model:
+    """Return a searched model with its cap, a power of 2."""
+    model = replace(model, high=2 ** int(math.log2(limits.auto_n)))
+    while call.described.needs_data(call.arguments) and model.high > 32:
+        halved = replace(model, high=model.high // 2)
+        if model.working_bytes() <= max(limits.auto_memory_gb * GB, halved.working_bytes()):
+            break
+        model = halved
+    return model
+
+
+def _curves(experiment: Experiment, limits: Limits) -> Iterator[Curve]:
     for name, entries in experiment.methods.items():
         functions = {getattr(entry, "function", None) for entry in entries}
         for entry in entries:
@@ -102,6 +125,11 @@ def _curves(experiment: Experiment) -> Iterator[Curve]:
             for model, n_formula, model_keys in _data_sets(experiment, name, entry):
                 for call, keys in _calls(name, entry, model, experiment.rank):
                     cell = Cell(model, (call,), seeds, experiment.rank, own)
+                    if not model.points:
+                        found = Search(
+                            experiment.level, seeds[:PILOT_SEEDS], chosen or ("average",)
+                        )
+                        cell = replace(cell, model=_capped(model, call, limits), search=found)
                     yield Curve(cell, call, name, of_entry | keys, model_keys, n_formula, chosen)
 
 
@@ -126,49 +154,61 @@ def _data_sets(
         if variant.kind is file_model.FileModel:
             with within("model"):
                 fixed = file_model.sizes_of(**variant.given)
-            listed = [(fixed, str(fixed["high"]))]
+            dimensions = [fixed.pop("d")]
         else:
-            listed = list(_sizes(experiment, name, entry, k))
-        for sizes, formula in listed:
+            with within(_place(name, entry, "d")):
+                dimensions = [int(DIMENSION.resolve(text, k=k)) for text in entry.d or experiment.d]
+        for d in dimensions:
             options: dict[str, Any] = {}
             for key, text in variant.texts.items():
                 with within(key.name if key in variant.kind.keys else f"model.{key.name}"):
-                    options[key.name] = key.values.resolve(text, d=sizes["d"], k=k)
+                    options[key.name] = key.values.resolve(text, d=d, k=k)
+            if variant.kind is file_model.FileModel:
+                listed = [(fixed, str(fixed["high"]))]
+            else:
+                numbers = {n.lower(): v for n, v in options.items() if type(v) in (int, float)}
+                listed = list(_sizes(experiment, name, entry, numbers | {"d": d, "k": k}))
             if variant.kind is FunctionModel:
                 options = {"settings": tuple(options.items())}
-            yield variant.kind(k=k, **sizes, **options, **variant.given), formula, variant.keys
+            for sizes, formula in listed:
+                model = variant.kind(k=k, d=d, **sizes, **options, **variant.given)
+                yield model, formula, variant.keys
+
+
+def _place(name: str, entry: MethodEntry, key: str) -> str:
+    return f"methods.{name}.{key}" if getattr(entry, key) else key
 
 
 def _sizes(
-    experiment: Experiment, name: str, entry: MethodEntry, k: int
+    experiment: Experiment, name: str, entry: MethodEntry, variables: dict[str, Any]
 ) -> Iterator[tuple[dict[str, int], str]]:
-    def place(size: str) -> str:
-        return f"methods.{name}.{size}" if getattr(entry, size) else size
-
     sizes, least = entry.n or experiment.n, METHODS[name].least_samples if name in METHODS else 1
-    for d_text in entry.d or experiment.d:
-        with within(place("d")):
-            d = int(DIMENSION.resolve(d_text, k=k))
-        for size in [sizes] if isinstance(sizes, Ladder) else sizes:
-            with within(place("n")):
-                (low, high, points), formula = _resolve_size(size, d, k)
-                if low < least:
-                    raise ValueError(f"{name} needs at least {least} samples")
-            yield {"d": d, "low": low, "high": high, "points": points}, formula
+    for size in [sizes] if isinstance(sizes, Ladder) else sizes:
+        with within(_place(name, entry, "n")):
+            (low, high, points), formula = _resolve_size(size, variables)
+            if low < least:
+                raise ValueError(f"{name} needs at least {least} samples")
+        yield {"low": low, "high": high, "points": points}, formula
 
 
-def _resolve_size(size: str | Ladder, d: int, k: int) -> tuple[tuple[int, int, int], str]:
+def _resolve_size(
+    size: str | Ladder, variables: dict[str, Any]
+) -> tuple[tuple[int, int, int], str]:
+    at = f"at d = {variables['d']}, k = {variables['k']}"
+
     def count(text: str) -> int:
-        n = round(float(SIZE.resolve(text, d=d, k=k)))
+        n = round(float(SIZE.resolve(text, **variables)))
         if n < 1:
-            raise ValueError(f"{text} rounds to no samples at d = {d}, k = {k}")
+            raise ValueError(f"{text} rounds to no samples {at}")
         return n
 
+    if size == "auto":
+        return (first_size(variables["d"]), 0, 0), "auto"  # its cap depends on the method
     if not isinstance(size, Ladder):
         return (count(size), count(size), 1), size
     low, high = count(size.low), count(size.high)
     if low >= high:
-        raise ValueError(f"at d = {d}, k = {k} 'from' is {low}, which is not below 'to', {high}")
+        raise ValueError(f"{at} 'from' is {low}, which is not below 'to', {high}")
     if size.points > _MOST_RUNGS:
         raise KeyedError("points", f"a ladder has at most {_MOST_RUNGS} rungs")
     return (low, high, size.points), f"{size.low} to {size.high}"

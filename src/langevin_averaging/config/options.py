@@ -20,6 +20,7 @@ from pydantic import (
 
 from .. import estimators
 from ..errors import KeyedError
+from ..formula import FUNCTIONS
 from ..keys import MOST_COUNT, Key, Value, Values, as_list, plain
 from ..method import METHODS, Dynamics
 from ..own.functions import OwnMethod
@@ -27,8 +28,24 @@ from .section import Checked, Section, field_of, number
 
 ORDER = Values("whole", variables="")
 DIMENSION = Values("whole", variables="k", least=2)
-SIZE = Values("positive", most=MOST_COUNT)
 MOST_SEEDS = 10**6
+
+
+class _Size(Values):
+    """A formula may use any name, until the grid knows the model's keys."""
+
+    def text(self, value: Any) -> str:
+        names = set(
+            re.findall(r"(?<![\d.])[a-z_]\w*|(?<=\d)[a-df-z_]\w*", str(value).lower(), re.ASCII)
+        )
+        names -= {*FUNCTIONS, "pi", "e"}
+        return Values.text(replace(self, variables=tuple(sorted(names | {"d", "k"}))), value)
+
+    def resolve(self, text: str, **variables: float) -> Value:
+        return Values.resolve(replace(self, variables=tuple(variables)), text, **variables)
+
+
+SIZE = _Size("positive", most=MOST_COUNT)
 
 
 class Ladder(Section):
@@ -41,7 +58,7 @@ class Ladder(Section):
     points: Annotated[int, number("whole", least=2)] = Field(8, description="the number of rungs")
 
 
-class _Sizes(Values):
+class _Sizes(_Size):
     def texts(self, value: Any) -> Any:
         return Ladder.model_validate(value) if isinstance(value, Mapping) else super().texts(value)
 
@@ -58,7 +75,7 @@ def _seeds(value: Any) -> Sequence[int]:
     return range(int(count))  # not listed before the plan has held them against limits.jobs
 
 
-_SIZES = Checked(_Sizes("positive", most=MOST_COUNT))
+_SIZES = Checked(_Sizes("positive", ("auto",), most=MOST_COUNT))
 Sizes = Annotated[list[str] | Ladder, _SIZES]
 Seeds = Annotated[Sequence[int], PlainValidator(_seeds)]
 
@@ -164,7 +181,7 @@ class _OwnValues(Values):
         except ValueError:
             return "'" + str(value).removeprefix("'").removesuffix("'") + "'"
 
-    def resolve(self, text: str, **variables: int) -> Value:
+    def resolve(self, text: str, **variables: float) -> Value:
         if text.startswith("'"):
             return {"true": True, "false": False}.get(text[1:-1].lower(), text[1:-1])
         value = float(super().resolve(text, **variables))

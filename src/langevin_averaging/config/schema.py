@@ -1,13 +1,22 @@
 """The config's schema: the one source of validation, defaults and the reference in the docs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
+from ..analysis import search
+from ..analysis.curves import LEVEL, checked_level
 from ..checks import suggestion
 from ..claims import LONG_STUDIES, STUDIES, THEOREM_1
 from ..errors import ConfigError, KeyedError
@@ -81,6 +90,19 @@ def _caption(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _by_method(check: Callable[[Any], str]) -> BeforeValidator:
+    def checked(value: Any) -> dict[str, str]:
+        if not isinstance(value, Mapping | None):
+            raise ValueError("expected method names, each with a colon and its value")
+        found = {}
+        for key, item in (value or {}).items():
+            with within(str(key)):
+                found[plain(key) if plain(key) in METHODS else str(key)] = check(item)
+        return found
+
+    return BeforeValidator(checked)
+
+
 class Experiment(Section):
     """A grid of runs, with its tables and its figure. Lists multiply into the grid."""
 
@@ -94,12 +116,20 @@ class Experiment(Section):
         [], description="the dimension; a formula may use k. Required, unless a file gives it"
     )
     n: Sizes = Field(
-        [], description="the sample size, rounded to a whole number, or a ladder. Required as d is"
+        [],
+        description="the sample size, rounded to a whole number; a ladder; or `auto`, which "
+        "searches for one. A formula may use the model's numeric keys. Required as d is",
     )
     rank: Annotated[int, number("whole")] = Field(
         1, description="the dimension of the subspace to estimate and score"
     )
     seeds: Seeds = Field([0], description="a count (3 means seeds 0, 1 and 2), or a list of seeds")
+    seeds_per_job: Annotated[int, number("whole")] = Field(
+        1, description="above 1, a job takes so many seeds from their data to their metrics"
+    )
+    level: Annotated[float, number("positive"), AfterValidator(checked_level)] = Field(
+        LEVEL, description="the mean of overlap² over seeds that defines a threshold"
+    )
     methods: Annotated[dict[str, list[Any]], BeforeValidator(_methods)] = Field(
         description="method names, each with its keys, or with a list of such entries"
     )
@@ -110,6 +140,20 @@ class Experiment(Section):
     )
     caption: Annotated[str, BeforeValidator(_caption)] = Field(
         "", description="plain text for the report"
+    )
+    title: Annotated[str, BeforeValidator(_caption)] = Field(
+        "", description="plain text above the figure"
+    )
+    legend: Annotated[dict[str, str], _by_method(_caption)] = Field(
+        {}, description="what the figures call some methods, as in `{mine: Our method}`"
+    )
+    theory: Annotated[dict[str, str], _by_method(Values("any", variables="k").text)] = Field(
+        {}, description="the exponent that you expect of some methods, as in `{mine: k/2}`"
+    )
+    against: Annotated[str, BeforeValidator(_caption)] = Field(
+        "",
+        description="the numeric key of a model or a method that a `scaling` figure draws n* "
+        "against. By default d, or at a single d the first such key that has a list",
     )
     store_data: bool = Field(
         False,
@@ -122,6 +166,10 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
+        for key in ("legend", "theory"):
+            for name in getattr(self, key).keys() - self.methods.keys():
+                hint = suggestion(name, self.methods)
+                raise KeyedError(f"{key}.{name}", f"it is not among the methods; {hint}")
         kinds = list(map(model_entries.kind_of, self.model))
         taken = {key.name for kind in kinds for key in kind.keys}
         for key in sorted(self.model_fields_set - taken - Experiment.model_fields.keys()):
@@ -188,12 +236,18 @@ class Claims(Section):
 
 
 class Limits(Section):
-    """A config past one of these is refused before any job starts."""
+    """A config past one of the first four is refused before any job starts."""
 
     jobs: Annotated[int, number("whole")] = Field(500_000, description="runs in the whole grid")
     memory_gb: Annotated[float, number("positive")] = Field(256, description="of one job")
     hours: Annotated[float, number("positive")] = Field(1000, description="of one job")
     disk_gb: Annotated[float, number("positive")] = Field(2000, description="of all results")
+    auto_n: Annotated[int, number("whole", least=32, most=None)] = Field(
+        search.MOST_N, description="`n: auto` stops at the last power of 2 up to this"
+    )
+    auto_memory_gb: Annotated[float, number("positive")] = Field(
+        search.MOST_GB, description="and before its data set would take more than this"
+    )
 
 
 class Storage(Section):

@@ -23,6 +23,8 @@ MODELS: dict[str, type["Model"]] = {}
 class Model(ABC):
     """A data set, but for its seed. With more than one point, n runs over a ladder.
 
+    With no points n is `auto`: a search starts at `low` and stops at `high`, which sets its costs.
+
     A subclass is in `MODELS` once its file is imported. It has a field for each of its `keys`,
     which become keys of the config, folders in a path and columns of the tables.
 
@@ -130,14 +132,14 @@ class Model(ABC):
 
     @cached_property
     def sizes(self) -> list[int]:
-        if self.points == 1:
-            return [self.high]
+        if self.points <= 1:
+            return [self.high >> step for step in reversed(range(1 if self.points else 5))]
         rungs = np.geomspace(float(self.low), float(self.high), self.points)
         return sorted({round(float(f"{rung:.12g}")) for rung in rungs})
 
     @property
     def is_ladder(self) -> bool:
-        return self.points > 1
+        return self.points != 1
 
     @property
     def options(self) -> dict[str, Value]:

@@ -188,7 +188,7 @@ class _Links(Values):
             return match(value, self.words)
         return links.get(value).name
 
-    def resolve(self, text: str, **variables: int) -> str:
+    def resolve(self, text: str, **variables: float) -> str:
         return text
 
     def description(self) -> str:

@@ -39,6 +39,10 @@ def hash_now(name: str) -> str:
     return "+".join(dict.fromkeys(map(fingerprint.of_file, found)))
 
 
+def unchanged(hashes: Mapping[str, str]) -> bool:
+    return all(hash_now(name) == value for name, value in hashes.items())
+
+
 def joined(lists: Iterable[Mapping[str, str]]) -> Hashes:
     result: Hashes = {}
     for name, value in sorted(pair for hashes in lists for pair in hashes.items()):
@@ -64,6 +68,11 @@ class Watch:
             self._modules = set(sys.modules)
             sys.addaudithook(self._hear)
         self._packages.add(module.split(".")[0])
+
+    def ignore(self, path: Path) -> None:
+        """Take a file as one of the workflow's own."""
+        if self.ours is not None:
+            self.ours.add(path.absolute())
 
     def hashes(self) -> Hashes:
         """Return what the job has read so far. A file that has changed since is `MIXED`."""

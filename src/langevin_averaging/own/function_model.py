@@ -152,21 +152,25 @@ def _call(model: FunctionModel, n: int, seed: int) -> tuple[Any, np.ndarray | No
     offered = {name: value for name, value in (("seed", seed), ("k", model.k)) if name in wanted}
     result = function(d=model.d, n=n, **offered, **model.options)
     try:
-        if not (isinstance(result, tuple) and len(result) == 2):
-            raise ValueError("it must return (problem, truth), where truth may be None")
-        problem, truth = result
-        if getattr(problem, "k", None) is None and dimension(problem):
+        problem, truth = checked_result(result, model.d)
+        if dimension(problem) and getattr(problem, "k", None) is None:
             object.__setattr__(problem, "k", model.k)
         if (sizes := (dimension(problem), problem.k)) != (model.d, model.k):
             raise ValueError(f"its problem has (d, k) = {sizes}, not {model.d, model.k}")
-        if truth is None:
-            return problem, None
-        if np.ndim(truth) > 2 or np.shape(truth)[-1:] != (model.d,):
-            shapes = f"({model.d},) or (rank, {model.d})"
-            raise ValueError(f"its truth must have shape {shapes}, not {np.shape(truth)}")
-        rows = sphere.orthonormal(np.atleast_2d(checks.points("truth", truth, model.d)))
-        if not np.isfinite(rows).all():
-            raise ValueError("the rows of its truth are zero or not independent")
     except (ValueError, AttributeError) as error:
         raise MethodError(f"{model.source}: {error}") from None
+    return problem, truth
+
+
+def checked_result(result: Any, d: int) -> tuple[Any, np.ndarray | None]:
+    if not (isinstance(result, tuple) and len(result) == 2):
+        raise ValueError("it must return (problem, truth), where truth may be None")
+    problem, truth = result
+    if truth is None:
+        return problem, None
+    if np.ndim(truth) > 2 or np.shape(truth)[-1:] != (d,):
+        raise ValueError(f"its truth must have shape ({d},) or (rank, {d}), not {np.shape(truth)}")
+    rows = sphere.orthonormal(np.atleast_2d(checks.points("truth", truth, d)))
+    if not np.isfinite(rows).all():
+        raise ValueError("the rows of its truth are zero or not independent")
     return problem, rows

@@ -49,12 +49,15 @@ def _held_out_bytes(model: Model, seeds: int) -> float:
     return seeds * model.stored_bytes() if model.name == "file" else 0
 
 
+def _start(cell: Cell) -> Cost:
+    compiled = any(call.described.compiled for call in cell.calls)
+    return _NUMBA if compiled or cell.functions or not cell.model.planted else _NUMPY
+
+
 def run_job(cell: Cell, stored: bool) -> Cost:
     model, d = cell.model, cell.model.d
     calls = [(call.described, call.arguments) for call in cell.calls]
-    compiled = any(method.compiled for method, _ in calls)
-    start = _NUMBA if compiled or cell.calls[0].function or not model.planted else _NUMPY
-    seconds, memory = start.seconds, start.memory
+    seconds, memory = _start(cell).seconds, _start(cell).memory
     if any(method.needs_data(options) for method, options in calls):
         seconds += model.stored_bytes() * _READ if stored else model.entries(model.high) * NORMAL
         copy = model.stored_bytes() if stored and not model.views_arrays else 0
@@ -89,6 +92,17 @@ def metrics_job(cell: Cell, run: Cost) -> Cost:
     held_out = _held_out_bytes(cell.model, len(cell.seeds))
     memory = _TABLES.memory + 3 * (run.disk + held_out) + 3000 * rows
     return Cost(0.7 + 4e-5 * rows, memory, 8192 + 30 * rows)
+
+
+def block_job(cell: Cell, run: Cost) -> Cost:
+    """Return the cost of a block, or of a pilot, which runs about one ladder for each seed."""
+    start, seeds, later = (
+        _start(cell),
+        len(cell.seeds),
+        (estimate_job(cell, run), metrics_job(cell, run)),
+    )
+    seconds = start.seconds + later[1].seconds + seeds * (run.seconds - start.seconds + 0.05)
+    return Cost(seconds, max(run.memory, later[0].memory) + later[1].memory, seeds * run.disk)
 
 
 def table_job(disk: float) -> Cost:

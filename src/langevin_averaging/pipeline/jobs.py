@@ -34,7 +34,7 @@ class Job(Recipe):
         if "cell" not in self.parameters:
             return False
         cell = Cell.from_record(self.parameters["cell"])
-        return bool(cell.estimators if self.stage == "estimate" else cell.functions)
+        return bool(cell.estimators or (cell.functions and self.stage != "estimate"))
 
 
 class Jobs:
@@ -74,6 +74,8 @@ class Jobs:
             paths.DATA: self.data,
             paths.RUN: self.dynamics,
             paths.ESTIMATES: self.estimate,
+            paths.RUNGS: self.pilot,
+            paths.BLOCK: self.block,
             paths.METRICS: self.metrics,
             paths.table("{experiment}", "(?:metrics|trajectories)"): self.tables,
             paths.table("{experiment}", "(?:thresholds|exponents)"): self.thresholds,
@@ -176,6 +178,17 @@ class Jobs:
         job = self._after_runs("metrics", paths.METRICS, inputs, costs.metrics_job, wildcards)
         return replace(job, arguments={"truth": truth.format(**wildcards)})
 
+    def pilot(self, **wildcards: str) -> Job:
+        cell = self._cell(seeds="0", **wildcards)
+        assert cell.search
+        cell = replace(cell, seeds=cell.search.seeds)
+        return self._whole("pilot", cell, paths.RUNGS.format(**wildcards), ())
+
+    def block(self, **wildcards: str) -> Job:
+        cell = self._cell(**wildcards)
+        rungs = (paths.RUNGS.format(**wildcards),) if cell.search else ()
+        return self._whole("block", cell, paths.BLOCK.format(**wildcards), rungs)
+
     def tables(self, experiment: str) -> Job:
         grid = self._experiment(experiment).canonical("figure", "caption", "store_data")
         inputs = [paths.cell_file(paths.METRICS, cell) for cell in self.plan.cells[experiment]]
@@ -272,10 +285,21 @@ class Jobs:
     def _cell(self, run: str, seeds: str, view: str = "", **sizes: str) -> Cell:
         cell = Cell(self._model(**sizes), self._run_calls(run), self.seeds(seeds))
         like = _configured(self._views, view) if view else cell
-        return replace(cell, rank=like.rank, estimators=like.estimators)
+        return replace(cell, rank=like.rank, estimators=like.estimators, search=like.search)
 
     def _run_cost(self, cell: Cell) -> Cost:
         return self.plan.run_cost(replace(cell, seeds=()))
+
+    def _whole(self, stage: str, cell: Cell, output: str, rungs: tuple[str, ...]) -> Job:
+        return Job(
+            stage,
+            {"cell": cell.to_record()},
+            (output,),
+            rungs,
+            cost=costs.block_job(cell, self._run_cost(replace(cell, block=True))),
+            priority=self._priorities.get((cell.model, cell.calls), 0),
+            arguments={"cell": canonical_json(cell.to_record()), "rungs": list(rungs)},
+        )
 
     def _after_runs(
         self,

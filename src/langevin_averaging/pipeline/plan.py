@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis import curves as naming
+from ..checks import suggestion
 from ..claims import THEOREM_1
 from ..config import fit, grid, schema
 from ..cost import GB, MB, Cost
@@ -57,14 +58,15 @@ class Plan:
     def _asked_to_store(self) -> set[Model]:
         # Not from `cells`: a cluster's node would then expand every experiment.
         asking = [each for each in self.config.experiments.values() if each.store_data]
-        return {curve.cell.model for each in asking for curve in grid.expand(each)}
+        limits = self.config.limits
+        return {curve.cell.model for each in asking for curve in grid.expand(each, limits)}
 
     @cached_property
     def curves(self) -> dict[str, list[grid.Curve]]:
         curves = {}
         for name, experiment in self.config.experiments.items():
             with _reporting(name):
-                curves[name] = grid.expand(experiment)
+                curves[name] = grid.expand(experiment, self.config.limits)
         return curves
 
     @cached_property
@@ -173,7 +175,7 @@ class Plan:
 
     def _run_cost(self, cell: Cell) -> Cost:
         try:
-            return costs.run_job(cell, self.is_stored(cell.model))
+            return costs.run_job(cell, self.is_stored(cell.model) and not cell.block)
         except OverflowError:
             return Cost(*[float("inf")] * 3)
 
@@ -207,6 +209,16 @@ class Plan:
                         cause = f"two values, such as 1 and '1', would share the file {path}"
                         raise KeyedError(f"methods.{curve.method}", cause)
                 self.figure_kind(name)
+                self._check_against(name)
+
+    def _check_against(self, name: str) -> None:
+        if against := self.config.experiments[name].against:
+            given = [c.cell.model.options | c.call.arguments for c in self.curves[name]]
+            known = {"d": 0} | {
+                k: v for each in given for k, v in each.items() if type(v) in (int, float)
+            }
+            if against not in known:
+                raise KeyedError("against", f"it is no numeric key; {suggestion(against, known)}")
 
     def _check_time_and_disk(self) -> None:
         limits, disk = self.config.limits, 0.0

@@ -1,14 +1,16 @@
 """What a config would cost, how much of it is done, and why the rest will run."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from ..cost import GB, MB
-from ..store import freshness, records
-from . import cluster, machine
+from ..store import freshness, paths, records
+from . import cluster, costs, machine
 from .jobs import Jobs
 from .plan import Plan
 
+_SLOW_STARTS = 30  # seconds
 _MANY_JOBS = 1000  # Snakemake's scheduler wakes once in each span for every job that has ended
 
 
@@ -46,11 +48,28 @@ def preview(plan: Plan) -> str:
         for call in cell.calls
         for remark in call.described.remarks(cell.model, call.arguments)
     )
+    lines += [line for name in plan.names for line in _on_blocks(name, plan, judge)]
     if kept := len(judge.kept - pending.keys()):
         lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")
     if len(pending) > _MANY_JOBS:
         lines.append("For this many jobs, give snakemake --max-jobs-per-timespan 6000/1m.")
     return "\n".join([*lines, *_reasons(pending), *_route(pending, plan)])
+
+
+def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[str]:
+    cells = plan.cells[name]
+    if caps := [cell.model.high for cell in cells if cell.search]:
+        yield (
+            f"In {name}, n: auto stops at n = {max(caps):,} or below, and is priced at its cap. "
+            "limits.auto_n and limits.auto_memory_gb set that."
+        )
+    if not any(cell.block or cell.model.name == "file" for cell in cells):
+        jobs: list[Any] = judge.behind([paths.cell_file(paths.METRICS, cell) for cell in cells])
+        apart = sum(job.cost.seconds for job in jobs)
+        together = sum(costs.block_job(cell, plan.run_cost(cell)).seconds for cell in cells)
+        if apart > max(3 * together, _SLOW_STARTS):
+            size = max(len(cell.seeds) for cell in cells)
+            yield f"In {name}, starting jobs takes most of the time: try seeds_per_job: {size}."
 
 
 def _reasons(pending: dict[freshness.Recipe, str]) -> list[str]:

@@ -1,6 +1,7 @@
 """What the Snakefile does before any rule: read the config, and prepare the jobs' environment."""
 
 import fcntl
+import os
 import re
 import shlex
 import sys
@@ -15,7 +16,8 @@ from ..method import METHODS, Dynamics
 from ..models.model import MODELS
 from ..plots.kinds import KINDS
 from ..plots.markup import escape
-from ..store import paths
+from ..store import paths, records
+from ..store.storage import load_table
 from . import UPGRADE, machine, snapshot
 from .directives import Directives
 from .jobs import Jobs
@@ -24,8 +26,7 @@ from .stale import StaleMark
 
 # Jobs run under the Python that runs Snakemake, whatever the PATH is.
 STAGE = shlex.join([sys.executable, "-P", "-m", "langevin_averaging.stages"])
-# An experiment's keys that earlier rules cannot serve, each with the first version that can.
-LEAST_RULES: dict[str, int] = {}
+_BLOCK_RULES = 3  # the first version of the rules that has blocks.smk
 
 
 def default_config(project: Path) -> Path:
@@ -51,10 +52,11 @@ class Session:
             except ConfigError as error:
                 sys.exit(f"Error in the config: {error}")
         self.plan = self.jobs.plan
-        for name, experiment in self.plan.config.experiments.items():
-            if later := [k for k in experiment.model_fields_set if LEAST_RULES.get(k, 1) > rules]:
-                sys.exit(f"experiments.{name}.{later[0]} needs later rules than these. {UPGRADE}")
         if workflow.is_main_process:
+            for name, cells in self.plan.cells.items():
+                if rules < _BLOCK_RULES and (later := [cell for cell in cells if cell.block]):
+                    key = "n: auto" if later[0].search else "seeds_per_job"
+                    sys.exit(f"experiments.{name}.{key} needs later rules than these. {UPGRADE}")
             self._mark = StaleMark(self.jobs.freshness)
         self.submits = workflow.is_main_process and not machine.is_local()
         self.job = cache(lambda rule: Directives(self.jobs, rule, self._mark, self.submits))
@@ -95,6 +97,9 @@ class Session:
         if self._mark:
             self._mark.lower()
         snapshot.save(self.jobs)
+        asked = self._workflow.dag_settings
+        if asked.forceall or asked.forcerun or asked.forcetargets:
+            os.environ[records.FORCED] = "1"
         if self._workflow.local_exec:
             memory = machine.job_memory_gb()
             try:
@@ -103,6 +108,15 @@ class Session:
                 )
             except ConfigError as error:
                 sys.exit(f"Error in the config: {error}")
+
+    def censored(self) -> list[str]:
+        """Name each censored threshold that this run has fitted, with the rungs that it lacks."""
+        from ..plots.findings import of_censored  # pandas is slow to import
+
+        tables = [Path(paths.table(name, "thresholds")) for name in self.plan.ladders]
+        started = snapshot.FILE.stat().st_mtime
+        fitted = [file for file in tables if file.exists() and file.stat().st_mtime >= started]
+        return [line for file in fitted for line in of_censored(load_table(file).to_pandas())]
 
     def captions(self) -> dict[str, str]:
         """Return the report's text for each experiment and study, as reStructuredText."""

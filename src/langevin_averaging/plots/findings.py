@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..analysis import ladders
 from ..analysis.curves import CASE, VARIANT
 from . import labels
 
@@ -27,14 +28,32 @@ def of_experiment(metrics: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
 
 
 def _exponents(case: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
+    """Return each curve's exponent in d, with what went wrong in its runs."""
     parts = []
-    for fit in case[[*CASE, *VARIANT, "curve"]].drop_duplicates().merge(exponents).itertuples():
-        notes = [f"{fit.low:.2f} to {fit.high:.2f}"] if pd.notna(fit.low) else []
-        notes += [f"theory {fit.theory:g}"] if pd.notna(fit.theory) else []
-        notes += [fit.caveat] if pd.notna(fit.caveat) else []
-        slope = f"needs n ∝ d^{fit.exponent:.2f}" if pd.notna(fit.exponent) else "has no exponent"
-        parts.append(f"{fit.curve} {slope}" + (f" ({', '.join(notes)})" if notes else ""))
+    for (name,), runs in labels.groups(case, ["curve"]):
+        fit = runs[[*CASE, *VARIANT]].head(1).merge(exponents).iloc[0]
+        notes = [labels.exponent(fit), labels.flags(runs["status"])]
+        if count := runs["not_converged"].sum():
+            notes.append(f"iterations that did not converge: {count}")
+        parts.append(f"the exponent of {name}: {', '.join(filter(None, notes))}")
     return parts
+
+
+def of_censored(thresholds: pd.DataFrame) -> list[str]:
+    """Name each censored threshold that a figure shows, with an entry that adds rungs to it."""
+    lines = []
+    for row in labels.chosen(thresholds, "average", "direct").query("censored").itertuples():
+        low, high = int(2 * row.n_max), int(16 * row.n_max)
+        if row.censored_because == "starts above":
+            low, high = max(int(row.n_min / 16), 1), int(row.n_min / 2)
+        entry = f"d: {row.d}, n: {{from: {low}, to: {high}, points: 4}}"
+        mend = (
+            f" Give {row.method} a further entry, with its keys and `{entry}`."
+            if low < high
+            else ""
+        )
+        lines.append(f"Warning: in {row.experiment}, {ladders.censored(row)}.{mend}")
+    return lines
 
 
 def _outcome(runs: pd.DataFrame) -> str:

@@ -1,6 +1,9 @@
 """The kinds of figure, how to read each, and what each needs. Nothing here needs Matplotlib."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+from .. import checks
 
 WIDTH, FONT_SIZE = 5.5, 8  # inches and points
 
@@ -20,12 +23,13 @@ KINDS = {
         f"of the averaged second moment, and one seed's iterate in thin lines. {_SEEDS}"
     ),
     "scaling": (
-        "The threshold n*, where the mean of overlap² over seeds reaches ½, against d, with 95% "
-        "intervals. Dashed lines have the theory's slopes, and a broad one is the prediction, "
-        "dotted where extreme samples make it too low."
+        "The threshold n*, where the mean of overlap² over seeds reaches the level, against d. "
+        "The legend gives each fitted line's exponent and 95% interval. Dashed lines have the "
+        "theory's slopes, and a broad one is the prediction, dotted where extreme samples make it "
+        "too low."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
-    "collapse": f"Overlap² against n over the theory's power of d. {_MEANS}",
+    "collapse": f"Overlap² against n over the theory's power of d, or the fitted one. {_MEANS}",
     "methods": f"Overlap² against n for all methods, on the same data at one d. {_MEANS}",
     "index": (
         "The label against the estimated index, on the rows that the first seed held out. p is "
@@ -41,6 +45,26 @@ KINDS = {
 # What a `scaling` figure comes with, in files of their own.
 LADDER_VIEWS = ("overlap", "collapse", "methods")
 _MOST_OVER_TIME = 24  # settings
+
+
+class Asked(NamedTuple):
+    """The keys of an experiment that word its figures."""
+
+    title: str = ""
+    legend: Mapping[str, str] | None = None
+    against: str | None = None
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Take them from the record of its metrics."""
+        experiment = record.get("experiment", {})
+        return cls(**{name: experiment[name] for name in cls._fields if name in experiment})
+
+
+def check_page(width: float, font_size: float) -> None:
+    for name, value, least in (("width", width, 2), ("font_size", font_size, 4)):
+        if not least <= checks.positive(name, value) <= 50:
+            raise ValueError(f"{name} must be from {least} to 50, not {value}")
 
 
 class Shown(NamedTuple):

@@ -14,6 +14,8 @@ from ..models.single_index import link_label
 
 # Gives one of an experiment's tables by its name.
 Reader = Callable[[str], pd.DataFrame]
+# Columns that hold what an experiment asks of its figures. No key of a user's has such a name.
+TITLE, LEGEND, AGAINST = "asked title", "asked legend", "asked against"
 _PHRASES = {
     ("start", "theory"): "start at overlap 1/√d",
     ("start", "random"): "random start",
@@ -53,22 +55,29 @@ def named(rows: pd.DataFrame, *sizes: str) -> pd.DataFrame:
     settings = [varied[key] for key in rows[["method", *KEYS]].itertuples(index=False, name=None)]
     rows = rows.assign(varied=[text for text, _ in settings])
     panel = pd.Series("", rows.index)
+    cases = rows.drop_duplicates(CASE)
     for key, part in groups(rows, [*CASE, *sizes]):
-        title = _title(part.iloc[0])
+        title = (len(cases) == 1 and part.iloc[0].get(TITLE)) or _title(
+            part.iloc[0], cases["model"]
+        )
         given = ", ".join(map(_size, sizes, key[len(CASE) :]))
         panel[part.index] = f"{title}\n{given}".strip()
+    own = rows.groupby("method")[LEGEND].first().dropna().to_dict() if LEGEND in rows else {}
     variants = list(zip(rows["method"], settings, rows["estimator"], strict=True))
-    names = _names(list(dict.fromkeys(variants)))
+    names = _names(list(dict.fromkeys(variants)), own)
     return rows.assign(panel=panel, curve=[names[variant] for variant in variants])
 
 
-def _title(row: pd.Series) -> str:
+def _title(row: pd.Series, models: pd.Series) -> str:
     if model := model_of_row(row):
         return model.label()
     link = [link_label(row["link"], row["k"])] if pd.notna(row["link"]) else []
     if row["model"].startswith("file:"):
         return ", ".join([row["model"].removeprefix("file:"), *link])
-    return ", ".join([row["model"], *link, f"k = {row['k']}"])
+    function = row["model"].rpartition(":")[2]
+    shared = models[models.str.endswith(f":{function}")].nunique() > 1
+    words = [row["model"] if shared else function.replace("<lambda>", "").replace("_", " "), *link]
+    return ", ".join(filter(None, [*words, f"k = {row['k']}" if pd.notna(row["k"]) else ""]))
 
 
 class _Varied(NamedTuple):
@@ -103,14 +112,16 @@ def _varied(rows: pd.DataFrame) -> dict[tuple[str, ...], _Varied]:
     return reduced
 
 
-def _names(variants: list[tuple[str, _Varied, str]]) -> dict[tuple[str, _Varied, str], str]:
+def _names(
+    variants: list[tuple[str, _Varied, str]], own: dict[str, str]
+) -> dict[tuple[str, _Varied, str], str]:
     """Name each method, setting and estimator by what tells it from the others."""
     methods, settings, _ = map(set, zip(*variants, strict=True)) if variants else ((), (), ())
     names = {}
     for method, setting, estimator in variants:
         words = [setting.text]
-        if len(methods) > 1 or len(settings) == 1 or not setting.of_method:
-            words.insert(0, method_label(method))
+        if len(methods) > 1 or len(settings) == 1 or not setting.of_method or method in own:
+            words.insert(0, own.get(method) or method_label(method))
         if estimator not in ("average", "direct"):
             words.append(estimator_name(estimator))
         names[method, setting, estimator] = ", ".join(filter(None, words))
@@ -137,6 +148,16 @@ def flags(statuses: pd.Series) -> str:
         (f"{count} of {len(statuses)} " if len(statuses) > 1 else "") + status.replace("_", " the ")
         for status, count in counts.items()
     )
+
+
+def exponent(fit: Any) -> str:
+    """Return a curve's exponent, with its interval, the theory's, and any caveat."""
+    if pd.isna(fit.exponent):
+        return "no exponent"
+    low, high = ("?" if pd.isna(end) else f"{end:.2f}" for end in (fit.low, fit.high))
+    notes = [f"theory\xa0{fit.theory:g}"] if pd.notna(fit.theory) else []
+    notes += [fit.caveat] if pd.notna(fit.caveat) else []
+    return ", ".join([f"{fit.exponent:.2f}\xa0[{low},\xa0{high}]", *notes])
 
 
 def power_of_d(exponent: float) -> str:

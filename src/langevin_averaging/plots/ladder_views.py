@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis.curves import CASE, VARIANT
+from ..analysis.curves import CASE, LEVEL, VARIANT
 from . import labels, looks, style
 from .scaling import with_squares
 
@@ -13,34 +13,50 @@ from .scaling import with_squares
 def overlap(read: labels.Reader) -> Figure:
     """Draw a panel for each method and setting."""
     rows = with_squares(read).query("ladder")
-    return _by_dimension(rows.assign(x=rows["n"], axis="samples n"))
+    return _by_dimension(rows.assign(x=rows["n"], axis="samples n"), _level(read))
 
 
 def collapse(read: labels.Reader) -> Figure:
-    """Divide n by the theory's power of d, so that the lines should meet."""
-    # A fitted exponent would make the lines meet by construction.
-    theory = read("exponents")[[*CASE, *VARIANT, "theory"]].dropna(subset="theory")
-    rows = with_squares(read).query("ladder").merge(theory)
+    """Divide n by the theory's power of d, so that the lines should meet.
+
+    A fitted exponent makes their crossings meet by construction, so it is named as such.
+    """
+    fits = read("exponents")
+    caveats = (", " + fits["caveat"]).fillna("") if "caveat" in fits else ""
+    fitted = fits["exponent"].round(2).map(labels.power_of_d) + " (fitted" + caveats + ")"
+    names = fits["theory"].map(labels.power_of_d).where(fits["theory"].notna(), fitted)
+    powers = fits[[*CASE, *VARIANT]].assign(
+        **{"power of d": fits["theory"].fillna(fits["exponent"]), "axis": "n / " + names}
+    )
+    rows = (
+        with_squares(read)
+        .query("ladder")
+        .merge(powers.dropna(subset="power of d"), on=[*CASE, *VARIANT], suffixes=(" key", ""))
+    )
     if rows.empty:
-        return style.note("Theory gives none of these curves an exponent.")
-    scaled = rows["n"] / rows["d"] ** rows["theory"]
-    return _by_dimension(rows.assign(x=scaled, axis="n / " + rows["theory"].map(labels.power_of_d)))
+        return style.note("None of these curves has an exponent.")
+    return _by_dimension(rows.assign(x=rows["n"] / rows["d"] ** rows["power of d"]), _level(read))
 
 
 def methods(read: labels.Reader) -> Figure:
     """Draw the methods side by side, at the greatest d that most of them share."""
     rows = with_squares(read)  # a method at a fixed n is a point
+    look, level = looks.distinct(rows), _level(read)
     figure, panels = style.facets(rows)
     for axes, case in panels:
         present = case.groupby("d")["curve"].nunique()
         d = present[present == present.max()].index.max()
         for ours, part in case[case["d"] == d].groupby(case["method"] == "langevin"):
-            _means(axes, part, "n", zorder=2 + ours, linewidth=1 + ours, **looks.of_curves(rows))
+            _means(axes, part, "n", level, zorder=2 + ours, linewidth=1 + ours, **look)
         axes.set(title=f"{axes.get_title()}, d = {d}", xlabel="samples n")
     return style.finish(figure, rows["curve"].unique())
 
 
-def _by_dimension(rows: pd.DataFrame) -> Figure:
+def _level(read: labels.Reader) -> float:
+    return read("thresholds").get("level", [LEVEL])[0]  # earlier releases have no such column
+
+
+def _by_dimension(rows: pd.DataFrame, level: float) -> Figure:
     """Draw a line for each d, against the column `x`, whose label is `axis`."""
     names = [f"d = {d}" for d in sorted(rows["d"].unique())]
     palette = dict(zip(names, looks.shades(len(names)), strict=True))
@@ -50,14 +66,14 @@ def _by_dimension(rows: pd.DataFrame) -> Figure:
     figure, panels = style.facets(rows, style.columns_for(1.75, 4))
     for axes, part in panels:
         marker = looks.of_method(part["method"].iloc[0])[1]
-        _means(axes, part, "x", hue="line", palette=palette, marker=marker, markersize=2.5)
-        axes.set_xlabel(part["axis"].iloc[0])
+        _means(axes, part, "x", level, hue="line", palette=palette, marker=marker, markersize=2.5)
+        axes.set_xlabel(part["axis"].iloc[0].replace(", ", ",\n"))
     return style.finish(figure, names)
 
 
-def _means(axes: Any, rows: pd.DataFrame, x: str, **look: Any) -> None:
+def _means(axes: Any, rows: pd.DataFrame, x: str, level: float, **look: Any) -> None:
     looks.lines(axes, rows, x, "square", estimator="mean", errorbar="se", **look)
-    axes.axhline(0.5, zorder=0, **style.GUIDE)
+    axes.axhline(level, zorder=0, **style.GUIDE)
     subspaces = not rows["square"].equals(rows["overlap"].fillna(0) ** 2)
     name = "mean least overlap²" if subspaces else "mean overlap²"
     axes.set(

@@ -2,6 +2,7 @@
 
 import zlib
 from collections import Counter
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -61,6 +62,31 @@ def of_curves(rows: pd.DataFrame, most_dashed: int = 4) -> dict[str, Any]:
         looks["dashes"][name] = _DASHES[n] if (n := seen[mark]) < len(_DASHES) else (n, 1, 1, 1)
         seen[mark] += 1
     return looks | {"hue": "curve", "style": "curve"}
+
+
+def distinct(rows: pd.DataFrame) -> dict[str, Any]:
+    """Do so with a colour for each curve. A built-in method's first has its own."""
+    curves = rows.drop_duplicates("curve").set_index("curve")
+    marks: dict[str, tuple[Any, str]] = {}
+    for name, method in curves.query("estimator != 'last'")["method"].items():
+        if method in _METHODS and of_method(method)[0] not in [
+            colour for colour, _ in marks.values()
+        ]:
+            marks[name] = of_method(method)
+    taken = [colour for colour, _ in marks.values()]
+    taken += [_METHODS["langevin"][0]] if "langevin" in set(curves["method"]) else []
+    spare = [colour for colour in dict.fromkeys([*COLOURS, *_OTHER_COLOURS]) if colour not in taken]
+    shapes = [each for each in "s^DvP*<>ph8" if each not in {shape for _, shape in marks.values()}]
+    others = zip(cycle(spare or _OTHER_COLOURS), cycle(shapes or "*"))
+    marks = {name: marks.get(name) or next(others) for name in curves.index}
+    palette, markers = ({name: marks[name][i] for name in marks} for i in (0, 1))
+    return {
+        "palette": palette,
+        "markers": markers,
+        "dashes": False,
+        "hue": "curve",
+        "style": "curve",
+    }
 
 
 def shades(count: int) -> list[Any]:

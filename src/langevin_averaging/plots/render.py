@@ -22,10 +22,17 @@ _DRAW = {
 }
 
 
-def render(kind: str, read: labels.Reader, width: float, font_size: float) -> Figure:
+def render(
+    kind: str, read: labels.Reader, width: float, font_size: float, asked: kinds.Asked | None = None
+) -> Figure:
+    title, legend, against = asked or kinds.Asked()
+
     def scored(table: str) -> pd.DataFrame:
         """Leave out a model without a truth, whose missing overlaps would be drawn as 0."""
         rows = with_keys(read(table))
+        if "status" in rows:
+            words = {labels.TITLE: title, labels.AGAINST: against}
+            rows = rows.assign(**words, **{labels.LEGEND: rows["method"].map(legend or {})})
         if kind == "index" or "overlap" not in rows:
             return rows
         blind = rows["overlap"].isna() & (rows["status"] != "diverged")
@@ -38,12 +45,22 @@ def render(kind: str, read: labels.Reader, width: float, font_size: float) -> Fi
             kinds.choose(kind, shown(rows))
         except ValueError as error:  # a user's method may turn out to return no run
             return style.note(f"The figure {error}.")
-        return _DRAW[kind](scored)
+        figure = _DRAW[kind](scored)
+        if title and len(rows.drop_duplicates(CASE)) > 1:  # or else it is the panels' own title
+            style.heading(figure, title)
+        return figure
 
 
 def shown(metrics: pd.DataFrame) -> list[kinds.Shown]:
     settings = metrics.drop_duplicates([*CASE, "method", "setting", "d", "n", "ladder"])
     return [
-        kinds.Shown(r.method, r.d, r.ladder, "p_value" in metrics, r.estimator != "direct", r.eps)
+        kinds.Shown(
+            r.method,
+            r.d,
+            r.ladder,
+            "p_value" in metrics,
+            r.estimator != "direct",
+            getattr(r, "eps", None),
+        )
         for r in settings.itertuples()
     ]

@@ -1,46 +1,57 @@
-"""A ladder's main figure: the threshold n* against d, beside the theory's slopes."""
+"""A ladder's main figure: the threshold n* against d, with its fitted line, or against a key."""
 
+import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from ..analysis.curves import CASE, VARIANT, squares
+from ..analysis.curves import CASE, KEYS, VARIANT, squares, to_column
 from . import labels, looks, style
 
 PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
 PREDICTION["label"] = "predicted for the limit†"
 _FLOOR = {"label": "predicted for the limit†, too low", "dashes": (1, 0.6)}
-_SLOPE_NAME = {"va": "center", "color": "0.3", "bbox": {"fc": "white", "lw": 0, "pad": 0}}
 _CENSORED = {"never crosses": ("n_max", "^", "above"), "starts above": ("n_min", "v", "below")}
+_MOST_GUIDED = 3  # curves in a panel, above which the theory's slopes are in the legend alone
 
 
 def draw(read: labels.Reader) -> Figure:
     ladders = with_squares(read).query("ladder")
-    curves = ladders[[*CASE, *VARIANT, "panel", "curve"]].drop_duplicates()
-    rows = curves.merge(read("thresholds")).merge(read("exponents")[[*CASE, *VARIANT, "theory"]])
-    figure, panels = style.facets(rows, height=2.5)
-    look = looks.of_curves(ladders)
+    x = _against(ladders)
+    if x != "d":
+        ladders = _named_without(ladders, x)
+    points = ladders[list(dict.fromkeys([*CASE, *VARIANT, "d", x, "panel", "curve", "varied"]))]
+    rows = points.drop_duplicates().merge(
+        read("thresholds"), on=[*CASE, *VARIANT, "d"], suffixes=("", " fitted")
+    )
+    figure, panels = style.facets(rows, style.columns_for(2.4, 2), height=2.3)
+    look, legends, fits = looks.distinct(rows), {}, read("exponents")
     for axes, case in panels:
-        axes.set(xscale="log", yscale="log")
-        # Algorithm 1 comes last and boldest, since other methods often have its thresholds.
-        for ours, part in case.groupby(case["method"] == "langevin"):
-            size = {"linewidth": 2, "markersize": 5.5} if ours else {"linewidth": 0.9}
-            looks.lines(axes, part, "d", "n_star", estimator=None, zorder=2 + ours, **look, **size)
-        intervals(axes, case, look["palette"])
-        if "predicted" in case:  # the first release's tables have none
+        legends[axes] = {}
+        for (name,), curve in labels.groups(case.sort_values(x, kind="stable"), ["curve"]):
+            mark = {"color": look["palette"][name], "marker": look["markers"][name]}
+            axes.plot(
+                curve[x], curve["n_star"], linestyle="" if x == "d" else "-", zorder=3, **mark
+            )
+            if x == "d":
+                fit = curve[[*CASE, *VARIANT]].head(1).merge(fits).iloc[0]
+                _slopes(axes, curve, fit, mark["color"], case["curve"].nunique() <= _MOST_GUIDED)
+                name = f"{name}: {labels.exponent(fit)}"
+            legends[axes][name] = Line2D([], [], **mark)
+        intervals(axes, case, look["palette"], x)
+        if x == "d" and "predicted" in case:  # the first release's tables have none
             _prediction(axes, case.dropna(subset="predicted"))
-        _slopes(axes, case.dropna(subset=["n_star", "theory"]), case["d"].min(), case["d"].max())
-        style.ticks_at(axes, case["d"])
-        axes.set(xlabel="dimension d", ylabel="threshold n*")
-    runs = ladders[ladders["iterate_rms"].notna() | (ladders["status"] != "ok")]
-    runs = runs.drop_duplicates([*CASE, "method", "setting", "d", "n", "seed"])
-    if flags := labels.flags(runs["status"]):
-        style.key(figure.axes[0], "runs: " + flags.replace(", ", ",\n"), linestyle="")
-    if "not_converged" in ladders and (count := ladders["not_converged"].sum()):
-        style.key(figure.axes[0], f"iterations that did not converge: {count}", linestyle="")
-    return style.finish(figure, ladders["curve"].unique())
+        if x == "d" or case[x].max() > 20 * case[x].min() > 0:
+            style.ticks_at(axes, case[x])
+        level = f", for overlap² {case['level'].iloc[0]:g}" if "level" in case else ""
+        axes.set(xlabel="dimension d" if x == "d" else x, yscale="log")
+        axes.set_ylabel(f"samples n*{level}")
+    seeds = "–".join(map(str, dict.fromkeys(rows["seeds"].agg(["min", "max"]))))
+    style.key(figure.axes[0], f"95% interval (seeds: {seeds})", marker="|", ms=8, linestyle="")
+    return style.finish(figure, own_legends=legends)
 
 
 def with_squares(read: labels.Reader) -> pd.DataFrame:
@@ -49,19 +60,44 @@ def with_squares(read: labels.Reader) -> pd.DataFrame:
     return rows.assign(square=squares(rows))
 
 
-def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any]) -> None:
+def _against(rows: pd.DataFrame) -> str:
+    """Return the column that was asked for, or else d, or at a single d a numeric key."""
+    if asked := rows.get(labels.AGAINST, pd.Series([None])).iloc[0]:
+        return asked
+    keys = [
+        name for texts in pd.unique(rows[KEYS].to_numpy().ravel()) for name in json.loads(texts)
+    ]
+    varying = rows.select_dtypes("number").dropna(axis="columns").nunique().gt(1)
+    return next((name for name in ("d", *keys) if varying.get(name)), "d")
+
+
+def _named_without(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+    """Name the curves as if they did not differ in this key, and by their d if that does."""
+
+    def others(text: str) -> str:
+        return to_column({name: value for name, value in json.loads(text).items() if name != key})
+
+    rows = rows.dropna(subset=key)
+    rows = labels.named(rows.assign(**{column: rows[column].map(others) for column in KEYS}))
+    several = rows["d"].nunique() > 1
+    return rows.assign(
+        **{(c := "curve" if several else "panel"): rows[c] + rows["d"].map(", d = {}".format)}
+    )
+
+
+def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any], x: str = "d") -> None:
     for (name,), curve in labels.groups(case, ["curve"]):
         known = curve[~curve["censored"] & (curve["seeds"] > 1)]
         for end, edge in (("low", "n_min"), ("high", "n_max")):
             off, reach = known[end].isna(), known[end].fillna(known[edge])
             dashes = np.where(off, ":", "-").tolist() or "-"
-            axes.vlines(known["d"], known["n_star"], reach, palette[name], dashes, linewidth=0.7)
+            axes.vlines(known[x], known["n_star"], reach, palette[name], dashes, linewidth=0.7)
             if off.any():
                 style.key(axes, "the interval runs off the ladder", linestyle=":", linewidth=0.7)
         for reason, (end, marker, side) in _CENSORED.items():
             if len(part := curve[curve["censored_because"].fillna("") == reason]):
                 hollow = {"marker": marker, "linestyle": "", "mfc": "white", "markersize": 5}
-                axes.plot(part["d"], part[end], color=palette[name], **hollow)
+                axes.plot(part[x], part[end], color=palette[name], **hollow)
                 style.key(axes, f"n* is {side} the ladder", **hollow)
 
 
@@ -78,13 +114,12 @@ def _prediction(axes: Any, rows: pd.DataFrame) -> None:
         axes.plot(curve["d"], curve["predicted"], **prediction_look(curve))
 
 
-def _slopes(axes: Any, rows: pd.DataFrame, least_d: float, most_d: float) -> None:
-    """Draw each through the middle of the first curve that theory gives it to."""
-    for place, (slope, sharing) in enumerate(rows.groupby("theory")):
-        curve = sharing[sharing["curve"] == sharing["curve"].iloc[0]]
-        height = np.exp(np.mean(np.log(curve["n_star"] / curve["d"] ** slope)))
-        beyond = max(most_d / least_d, 1.5) ** (0.06 + 0.14 * place)  # keeps the names apart
-        d = np.array([curve["d"].min(), most_d * beyond])
-        axes.plot(d, height * d**slope, zorder=1, label="the theory's slope", **style.GUIDE)
-        end = (d[1], height * d[1] ** slope)
-        axes.annotate(f" {slope:g}", end, annotation_clip=False, **_SLOPE_NAME)
+def _slopes(axes: Any, curve: pd.DataFrame, fit: pd.Series, colour: Any, guided: bool) -> None:
+    """Draw the fitted line, and the theory's slope through its middle."""
+    if pd.notna(fit["exponent"]):
+        middle = np.exp(np.log(curve[["d", "n_star"]].dropna()).mean())
+        d = fit[["d_min", "d_max"]].to_numpy(float)
+        axes.plot(d, middle["n_star"] * (d / middle["d"]) ** fit["exponent"], color=colour)
+        if guided and pd.notna(fit["theory"]):
+            heights = middle["n_star"] * (d / middle["d"]) ** fit["theory"]
+            axes.plot(d, heights, zorder=1, label="the theory's slope", **style.GUIDE)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import matplotlib as mpl
@@ -14,6 +15,7 @@ import seaborn as sns
 from matplotlib import pyplot, ticker
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from .kinds import FONT_SIZE, WIDTH
 
@@ -103,8 +105,20 @@ def ticks_at(axes: Any, values: Any) -> None:
     axes.set_xticks([], minor=True)
 
 
-def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
-    """Fit the text to the width, and gather the labels in one legend, with `first` at its head."""
+def heading(figure: Figure, text: str) -> None:
+    text = _wrap(text, 0.85 * figure.get_figwidth())
+    figure.suptitle(text, fontsize="medium", fontweight="bold")
+    figure.set_figheight(figure.get_figheight() + (text.count("\n") + 1.5) * 0.135 * _scale())
+
+
+def finish(
+    figure: Figure, first: Sequence[str] = (), own_legends: dict[Any, dict[str, Any]] | None = None
+) -> Figure:
+    """Fit the text to the width, and gather the labels in one legend, with `first` at its head.
+
+    `own_legends` has labels and handles to go under single panels.
+    """
+    own = own_legends or {}
     entries: dict[str, Any] = dict.fromkeys(first)
     rows = defaultdict(list)
     for axes in figure.axes:
@@ -119,8 +133,11 @@ def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
         if place := axes.get_subplotspec():
             rows[place.rowspan.start].append(axes)
     height = figure.get_figheight() + sum(map(_wrap_titles, rows.values())) * 0.135 * _scale()
+    for row in rows.values():
+        height += max(_legend_under(axes, own.get(axes, {})) for axes in row)
     entries = {label: handle for label, handle in entries.items() if handle}
-    if any("†" in text for text in (*first, *entries, *(a.get_title() for a in figure.axes))):
+    texts = [*first, *entries, *chain(*own.values()), *(axes.get_title() for axes in figure.axes)]
+    if any("†" in text for text in texts):
         entries["† beyond the paper"] = Line2D([], [], linestyle="")
     figure.set_figheight(height + _legend(figure, entries))
     return figure
@@ -146,6 +163,20 @@ def _wrap_titles(row: list[Any]) -> int:
         heading = _wrap(heading, 0.85 * (width - 0.6)) + "\n" * lines
         row[0].set_title(heading, loc="left", fontweight="bold", linespacing=1.45)
     return max(lines, heading.count("\n") + 1 if heading else 0)
+
+
+def _legend_under(axes: Any, entries: dict[str, Any]) -> float:
+    """Return the height that it adds, in inches."""
+    if not entries:
+        return 0
+    figure, columns = axes.figure, axes.get_subplotspec().get_geometry()[1]
+    labels = [_wrap(label, figure.get_figwidth() / columns - 0.55 * _scale()) for label in entries]
+    # It starts under the axis' label, and as far left as the labels of the other axis.
+    place = offset_copy(axes.transAxes, figure, -0.45 * _scale(), -0.45 * _scale())
+    tight = {"handlelength": 1.4, "handletextpad": 0.5, "labelspacing": 0.3, "borderpad": 0}
+    where = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": place}
+    legend = axes.legend(entries.values(), labels, borderaxespad=0, **where, **tight)
+    return legend.get_window_extent().height / figure.dpi + 0.05
 
 
 def _legend(figure: Figure, entries: dict[str, Any]) -> float:

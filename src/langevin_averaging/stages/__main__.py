@@ -33,6 +33,7 @@ _MODULES = {
     "runs": ["dynamics", "direct"],
     "estimate": ["estimate"],
     "metrics": ["metrics"],
+    "blocks": ["pilot", "block"],
     "tables": ["tables", "thresholds", "combine"],
     "coefficients": ["coefficients"],
     "figures": ["figure", "study_figure"],
@@ -55,7 +56,7 @@ def main(arguments: list[str]) -> int:
     files.search_in(options.pop("folders"))
     values = [item for value in options.values() for item in as_list(value or None)]
     inputs, outputs = [v for v in values if isinstance(v, Path)], as_list(options["output"])
-    files.WATCH.ours = {path.absolute() for path in (*inputs, Path(f"{outputs[0]}.resume"))}
+    files.WATCH.ours = {path.absolute() for path in inputs}
     try:
         _start_log(log)
         logger.debug(shlex.join([sys.executable, "-P", "-m", __package__, name, *words]))

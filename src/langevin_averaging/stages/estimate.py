@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..analysis.metrics import as_direction
 from ..dynamics.run import at_checkpoints
 from ..errors import MethodError, NoDirectionError
 from ..estimators import ESTIMATORS, applicable
@@ -17,7 +18,6 @@ from ..store.run_files import holds_runs, load_runs
 from ..store.storage import load_arrays
 from .data import open_run
 from .origin import Origin
-from .runs import as_direction
 
 
 class Estimate(NamedTuple):

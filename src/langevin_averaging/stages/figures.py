@@ -9,8 +9,9 @@ import matplotlib
 import numpy as np
 
 from ..plots import claims
+from ..plots.kinds import Asked
 from ..plots.render import render
-from ..store.storage import load_table
+from ..store.storage import load_parameters, load_table
 from .origin import Origin, Writer
 
 # Without a date or a version, the same numbers give the same bytes.
@@ -30,9 +31,13 @@ def figure(
     """Draw an experiment's figures of these kinds."""
     writer = origin.writer(kinds=kinds, width=width, font_size=font_size)
     files = {path.stem: path for path in tables}
+    asked = Asked.from_record(load_parameters(files["metrics"]))
+
+    def read(name: str) -> Any:
+        return load_table(files[name]).to_pandas()
+
     for kind, outputs in zip(kinds, np.reshape(output, (len(kinds), -1)).tolist(), strict=True):
-        drawn = render(kind, lambda name: load_table(files[name]).to_pandas(), width, font_size)
-        _save(writer, drawn, outputs)
+        _save(writer, render(kind, read, width, font_size, asked), outputs)
 
 
 def study_figure(

@@ -15,6 +15,7 @@ from ..errors import CacheError, ConvergenceWarning
 from ..own import files
 from ..store.storage import load_arrays, save_arrays
 from .origin import Writer
+from .stored_rungs import stored_rungs
 
 Arrays = dict[str, Any]
 SAVE_SECONDS, _REPORT_SECONDS = 30, 15
@@ -52,6 +53,7 @@ class Progress:
         self._writer, self._output, self._sizes = writer, output, sizes
         self._record = writer.record | {"draws": writer.about["draws"]}
         self._side_file = Path(f"{output}.resume")
+        files.WATCH.ignore(self._side_file)
         self._save_seconds = save_seconds
         self._saved_at = self._reported_at = self._part_started = time.perf_counter()
         self._parts: list[Arrays] = []
@@ -59,9 +61,10 @@ class Progress:
         self._load()
 
     def complete(self, compute: Callable[[int], Arrays]) -> None:
-        """Compute each part that is missing, and write them all, stacked on a first axis."""
+        """Compute each part that no file holds, and write them all, stacked on a first axis."""
+        stored = stored_rungs(self._writer)
         for n in self._sizes[len(self._parts) :]:
-            self._parts.append(compute(n))
+            self._parts.append(stored.get(n) or compute(n))
             self._state, self._part_started = {}, time.perf_counter()
             if len(self._parts) < len(self._sizes):
                 self.record(0, dict)
@@ -100,7 +103,7 @@ class Progress:
             return
         if header["spec"] != self._record:  # other code or parameters wrote it
             return
-        if any(files.hash_now(name) != value for name, value in header["own_files"].items()):
+        if not files.unchanged(header["own_files"]):
             return
         self._writer.inherited.append(header["own_files"])
         parts: list[Arrays] = [{} for _ in range(header["parts"] + 1)]

@@ -4,12 +4,10 @@ import re
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from .. import sphere
-from ..checks import near_one
+from ..analysis.metrics import as_direction
 from ..dynamics.run import Run
 from ..errors import ConvergenceWarning, MethodError, NoDirectionError
 from ..method import METHODS, Supply
@@ -91,17 +89,3 @@ def direct(
         }
 
     Progress(writer, output, model.sizes, save_seconds).complete(compute)
-
-
-def as_direction(result: Any, name: str, d: int) -> np.ndarray:
-    """Return a unit vector (d,) or orthonormal rows. Zero, masked or not finite gives NaN."""
-    rows = np.atleast_2d(np.asarray(result))
-    if rows.shape[1:] != (d,) or not 0 < len(rows) < d or rows.dtype.kind not in "fiu":
-        raise MethodError(
-            f"{name} must return real numbers of shape ({d},), or (rank, {d}) for a subspace, "
-            f"not {rows.dtype} of shape {np.shape(result)}"
-        )
-    with np.errstate(all="ignore"):
-        rows = near_one(rows.astype(np.promote_types(rows.dtype, float))).astype(float)
-    rows = sphere.orthonormal(rows * np.nan if np.ma.is_masked(result) else rows)
-    return rows[0] if len(rows) == 1 else rows

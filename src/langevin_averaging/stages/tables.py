@@ -74,7 +74,8 @@ def tables(
 
 def thresholds(origin: Origin, name: str, metrics: Path, output: list[str]) -> None:
     """Fit the thresholds and exponents of an experiment's ladders."""
-    writer, fitted = origin.writer(name=name), ladders.tables(load_table(metrics).to_pandas())
+    writer = origin.writer(name=name)
+    fitted = ladders.as_configured(load_table(metrics).to_pandas(), load_parameters(metrics))
     writer.table(output[0], fitted["thresholds"])
     save_exponents(writer, fitted["exponents"], output[1:])
 

@@ -58,11 +58,20 @@ class Call:
         return cls(OWN, pairs, name) if ":" in name else cls(name, pairs)
 
 
+class Search(NamedTuple):
+    """What the rungs of `n: auto` follow from, beside the data and the method."""
+
+    level: float
+    seeds: tuple[int, ...]
+    estimators: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Cell:
     """The methods of one run job on one data set, over some seeds.
 
     `rank` and the user's own `estimators` say how the runs are read, and change no run.
+    One job takes a `block` from its data to its metrics.
     """
 
     model: Model
@@ -70,6 +79,8 @@ class Cell:
     seeds: tuple[int, ...]
     rank: int = 1
     estimators: tuple[str, ...] = ()
+    block: bool = False
+    search: Search | None = None
 
     @property
     def dynamics(self) -> Dynamics | None:
@@ -97,6 +108,8 @@ class Cell:
         }
         if self.rank > 1 or self.estimators:
             record |= {"rank": self.rank, "estimators": self.estimators}
+        if self.search:
+            record["search"] = self.search
         if self.model.uses_plain_seed and any(call.function for call in self.calls):
             record["method_seed"] = "own"  # 0.2.0 gave it the model's, so its runs are not kept
         return record
@@ -108,7 +121,10 @@ class Cell:
             for call in record["calls"]
         )
         view = record.get("rank", 1), tuple(record.get("estimators", ()))
-        return cls(Model.from_record(record["data"]), calls, tuple(record["seeds"]), *view)
+        found = record.get("search")
+        search = Search(found[0], tuple(found[1]), tuple(found[2])) if found else None
+        model = Model.from_record(record["data"])
+        return cls(model, calls, tuple(record["seeds"]), *view, search=search)
 
 
 class Labels(NamedTuple):

@@ -19,7 +19,11 @@ DATA = f"results/data/{_DATA}/seed={{seed}}.npz"
 RUN = f"results/runs/{_DATA}/{{run}}/seed={{seed}}.npz"
 ESTIMATES = f"results/estimates/{{view}}{_DATA}/{{run}}/seed={{seeds}}.npz"
 METRICS = f"results/metrics/{{view}}{_DATA}/{{run}}/seed={{seeds}}.parquet"
-VIEW = r"(?:rank=\d+/)?(?:estimators=[^/]+/)?"  # empty unless one of these is asked for
+BLOCK = METRICS.replace("metrics/", "metrics/blocks/")
+BLOCK_RUN = RUN.replace("runs/", "block_runs/")  # no rule's output
+RUNGS = f"results/rungs/{{view}}{_DATA}/{{run}}/rungs.npz"
+# Empty unless one of these is asked for.
+VIEW = r"(?:rank=\d+/)?(?:estimators=[^/]+/)?(?:search=[^/]+/)?"
 TABLE = "results/tables/{experiment}/{table}.parquet"
 STUDY = "results/claims/{study}/effort={effort}/seed={seed}.parquet"
 RECORD = "results/records/{name}.json"
@@ -59,13 +63,14 @@ def model_part(model: Model) -> str:
 
 
 def data_wildcards(model: Model) -> dict[str, Value]:
-    n = f"{model.low}-{model.high}x{model.points}" if model.is_ladder else model.high
+    ladder = f"{model.low}-{model.high}x{model.points or 'auto'}"
+    n = ladder if model.is_ladder else model.high
     return {"model": model_part(model), "k": model.k, "d": model.d, "n": n}
 
 
 def parse_sizes(n: str) -> dict[str, int]:
     """Return a model's `low`, `high` and `points` from the n of a path."""
-    ends = [int(number) for number in re.split("[-x]", n)]
+    ends = [int(number) for number in re.split("[-x]", n.replace("auto", "0"))]
     low, high, points = ends if len(ends) == 3 else (ends[0], ends[0], 1)
     return {"low": low, "high": high, "points": points}
 
@@ -114,7 +119,11 @@ def seeds_part(seeds: Sequence[int]) -> str:
 def view_part(cell: Cell) -> str:
     rank = f"rank={cell.rank}/" if cell.rank > 1 else ""
     own = slug("+".join(cell.estimators).replace(":", "."))
-    return f"{rank}estimators={own}/" if own else rank
+    view = f"{rank}estimators={own}/" if own else rank
+    if search := cell.search:
+        words = [spell(search.level), *seed_ranges(search.seeds), *search.estimators]
+        view += f"search={slug('+'.join(words), 40)}/"
+    return view
 
 
 def truth_pattern(model: Model) -> str:
@@ -128,8 +137,8 @@ def seed_files(pattern: str, cell: Cell) -> list[str]:
 
 
 def cell_file(pattern: str, cell: Cell) -> str:
-    """Fill TRUTH, ESTIMATES or METRICS, each of which covers all the seeds of a cell."""
-    return pattern.format(
+    """Fill a pattern that covers all the seeds of a cell. A block has its metrics in BLOCK."""
+    return (BLOCK if cell.block and pattern == METRICS else pattern).format(
         **data_wildcards(cell.model),
         run=run_part(cell.calls),
         seeds=seeds_part(cell.seeds),

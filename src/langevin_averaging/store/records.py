@@ -16,6 +16,7 @@ Record = dict[str, Any]
 # These are no part of a lineage. `own_files` is held against the files themselves.
 ABOUT = ("provenance", "simulated_by", "draws", "own_files", "estimates")
 SHOWING = ("thresholds", "combine", "figure", "study_figure", "summary")  # these use plots/
+FORCED = "LANGEVIN_AVERAGING_FORCED"  # set while Snakemake forces jobs, which then reuse no rung
 
 
 def code_of(stage: str, package: Package) -> str:
@@ -24,7 +25,7 @@ def code_of(stage: str, package: Package) -> str:
 
 def is_simulation(stage: str) -> bool:
     """Tell the stages that draw or simulate from those that follow from their results."""
-    return stage in ("data", "direct", "study", *METHODS)
+    return stage in ("data", "direct", "pilot", "block", "study", *METHODS)
 
 
 def make(stage: str, parameters: Mapping[str, Any], code: str, inputs: Iterable[str]) -> Record:

@@ -1,0 +1,181 @@
+"""`n: auto`, `seeds_per_job`, and ladders that share their rungs."""
+
+import re
+import shutil
+import sys
+
+import pandas as pd
+import pytest
+from workflow_tools import job_counts, pending, preview, project, snakemake
+
+import langevin_averaging as la
+from langevin_averaging.errors import ConfigError
+from langevin_averaging.pipeline.plan import Plan
+
+MODULE = """\
+import os
+import numpy as np
+import langevin_averaging as la
+def spiked(d, n, seed, kappa=0):
+    return la.tensor_pca(d, 1, n / (1 + kappa), seed)
+def look(problem, seed):
+    with open(os.environ.get("CALLS", os.devnull), "a") as calls:
+        calls.write(".")
+    return problem.tensor + 0.01 * np.random.default_rng(seed).standard_normal(problem.d)
+def lost(problem):
+    return 0 * problem.tensor
+"""
+SEARCH = """\
+experiments:
+  a:
+    model: {function: "spikes:spiked", kappa: [0, 999]}
+    <<: {k: 1, d: [8, 16], n: auto, level: 0.8, seeds: 6, seeds_per_job: 4}
+    title: Spiked
+    legend: {mine: Ours}
+    theory: {mine: k}
+    methods: {mine: {function: "spikes:look"}}
+  b:
+    <<: {model: tensor_pca, k: 1, d: 30, n: auto}
+    methods: {lost: {function: "spikes:lost"}, langevin: {eps: 1, T: 9, estimators: average}}
+limits: {auto_n: 1e6}
+"""
+LADDER = """\
+experiments:
+  a:
+    <<: {model: tensor_pca, k: 1, d: 4, seeds: 2}
+    n: %s
+    seeds_per_job: %d
+    methods: {mine: {function: "spikes:look"}, langevin: {eps: 1, T: 2}, limit: }
+"""
+METRICS = "results/tables/a/metrics.parquet"
+FITS = [f"results/tables/{name}/thresholds.parquet" for name in "ab"]
+pytestmark = pytest.mark.xdist_group("ladders")
+
+
+def folder_with(path, config):
+    (project(path, config) / "spikes.py").write_text(MODULE)
+    return path
+
+
+def build(folder, *arguments):
+    """Return the table, and how often the user's method ran."""
+    (calls := folder / "calls").write_text("")
+    snakemake(folder, *arguments, "--", METRICS, environment={"CALLS": str(calls)})
+    rows = pd.read_parquet(folder / METRICS).drop(columns="seconds")
+    order = ["method", "estimator", "n", "seed"]
+    return rows.sort_values(order, ignore_index=True), len(calls.read_text())
+
+
+@pytest.fixture(scope="module")
+def searched(tmp_path_factory):
+    folder = folder_with(tmp_path_factory.mktemp("searched"), SEARCH)
+    return folder, snakemake(folder, "--logger", "progress", "--", *FITS)
+
+
+def test_a_search_gives_the_librarys_numbers(searched, monkeypatch):
+    monkeypatch.syspath_prepend(searched[0])
+    monkeypatch.delitem(sys.modules, "spikes", raising=False)
+    spikes, keys = __import__("spikes"), {"model_keys": {"kappa": [0, 999]}, "progress": False}
+    study = la.scaling(spikes.spiked, {"mine": spikes.look}, d=[8, 16], seeds=6, level=0.8, **keys)
+    table, columns = (
+        pd.read_parquet(searched[0] / FITS[0]),
+        ["d", "n_star", "low", "n_max", "level"],
+    )
+    pd.testing.assert_frame_equal(table[columns], study.thresholds[columns])
+    assert not table["censored"].any() and table["n_star"].max() > 500 * table["n_star"].min()
+
+
+def test_its_figure_has_the_title_the_legend_and_the_theory(searched):
+    (axes,) = la.plot(searched[0], "a").axes
+    texts = [" ".join(text.get_text().split()) for text in axes.get_legend().texts]
+    assert axes.get_title() == "Spiked" and "0.8" in axes.get_ylabel()
+    assert re.fullmatch(r"Ours, kappa = 999: .*\], theory 1, two points only", texts[1])
+
+
+def test_a_censored_curve_is_named_at_the_end_with_its_mend(searched):
+    *_, line, finished, _ = searched[1].splitlines()
+    assert "lost has no threshold at d = 30, since n* is above 524,288" in line
+    assert "d: 30, n: {from: 1048576, to: 8388608, points: 4}" in line and "Finished" in finished
+    assert searched[1].count("has no threshold") == 1
+
+
+def test_more_seeds_keep_the_pilot_and_the_whole_blocks(searched, tmp_path):
+    folder = shutil.copytree(searched[0], tmp_path / "copy")
+    assert pending(folder, "--", *FITS) == {}
+    project(folder, SEARCH.replace("seeds: 6", "seeds: 8"))
+    assert pending(folder, "--", METRICS) == {"block": 4, "tables": 1}
+    rows, calls = build(folder)
+    assert calls == (rows["seed"] >= 6).sum() > 0  # the new seeds alone
+    (folder / "spikes.py").write_text(MODULE + "EDITED = 1")
+    assert "your module has changed: 9 block" in preview(folder)
+
+
+def test_a_finer_or_wider_ladder_and_blocks_reuse_rungs_and_equal_a_clean_build(tmp_path):
+    wide, folder = "{from: 1, to: 256, points: 9}", tmp_path / "grown"
+    assert build(folder_with(folder, LADDER % ("{from: 1, to: 64, points: 4}", 1)))[1] == 2 * 4
+    grown, calls = build(project(folder, LADDER % (wide, 1)))
+    assert calls == 2 * 5
+    in_blocks, calls = build(project(folder, LADDER % (wide, 2)))
+    assert calls == 0
+    clean, calls = build(folder, "--forceall")
+    assert calls == 2 * 9
+    for table in (grown, in_blocks):
+        pd.testing.assert_frame_equal(table, clean, check_exact=True)
+    (folder / "spikes.py").write_text(
+        MODULE.replace("return problem.tensor", "return -problem.tensor")
+    )
+    edited, calls = build(folder)
+    assert calls == 2 * 9 and (edited.query("method == 'mine' and n > 99")["overlap"] < 0).all()
+
+
+def test_blocks_at_one_n_keep_their_trajectories(tmp_path):
+    tables = []
+    for size in (1, 2):
+        folder = folder_with(tmp_path / str(size), LADDER % (99, size))
+        ran = job_counts(snakemake(folder, "--", METRICS))
+        tables.append(la.load(folder).trajectories.drop(columns="seconds"))
+    assert ran == {"block": 3, "tables": 1}
+    pd.testing.assert_frame_equal(*tables, check_exact=True)
+
+
+def plan_of(tmp_path, keys, limits="{}"):
+    grid = "{model: {function: 'spikes:spiked', kappa: [0, 3]}, k: 1, d: 8, methods: limit, %s}"
+    folder_with(tmp_path, f"experiments: {{a: {grid % keys}}}\nlimits: {limits}")
+    return Plan.from_files([tmp_path / "config.yaml"])
+
+
+def test_a_formula_for_n_may_use_the_models_keys(tmp_path):
+    cells = plan_of(tmp_path, "n: 1e1d² / (1 + Kappa)").cells["a"]
+    assert [cell.model.high for cell in cells] == [640, 160]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("n: d * kapa", r"a\.n: .*did you mean 'kappa'"),
+        ("n: 9, level: 1", r"a\.level: .*below 1"),
+        ("n: 9, legend: {limt: x}", r"legend\.limt: .*did you mean 'limit'"),
+        ("n: 9, theory: {limit: x}", r"theory\.limit: "),
+        ("n: 9, against: kapa", r"against: .*did you mean 'kappa'"),
+        ("n: 9, seeds_per_job: 0", r"seeds_per_job: "),
+    ],
+)
+def test_a_bad_key_is_named(tmp_path, keys, message):
+    with pytest.raises(ConfigError, match=message):
+        plan_of(tmp_path, keys)
+
+
+def test_the_cap_on_memory_sets_the_cap_on_n_and_what_a_job_asks_for(tmp_path):
+    grid = "{model: single_index, k: 3, d: 86, n: auto, methods: [limit, online_sgd]}"
+    project(tmp_path, f"experiments: {{a: {grid}}}\nlimits: {{auto_memory_gb: 0.5}}")
+    plan = Plan.from_files([tmp_path / "config.yaml"])
+    assert [cell.model.high for cell in plan.cells["a"]] == [2**20, 2**26]
+    assert 4 * 86 * 2**20 < plan.run_cost(plan.cells["a"][0]).memory < 0.8e9
+    assert "n: auto stops at n = 67,108,864" in preview(tmp_path)
+
+
+def test_the_preview_suggests_blocks_where_starts_are_most_of_the_time(tmp_path):
+    grid = "{model: tensor_pca, k: 3, d: [6, 8, 12], n: 99, seeds: 32, methods: %s}"
+    for methods, hint in (("limit", True), ("{langevin: {eps: 1, T: 1e4}}", False)):
+        printed = preview(project(tmp_path, f"experiments: {{a: {grid % methods}}}"))
+        assert ("try seeds_per_job: 32" in printed) == hint
