@@ -88,6 +88,17 @@ def real_array(name: str, value: Any) -> np.ndarray:
     return array
 
 
+def same_rows(X: Any, y: Any) -> None:
+    """Refuse a frame and a series that list one index in two orders: either could be meant."""
+    if not (hasattr(X, "columns") and hasattr(X, "index") and hasattr(y, "reindex")):
+        return
+    if len(X) == len(y) and not X.index.equals(y.index) and X.index.isin(y.index).all():
+        raise ValueError(
+            "X and y have the same index in different orders. Give y.loc[X.index] to pair the rows "
+            "by index, or y.to_numpy() to pair them by position"
+        )
+
+
 def unmasked(name: str, value: Any) -> Any:
     """Return `value`, unless it has masked entries: NumPy would use what lies under the mask."""
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):

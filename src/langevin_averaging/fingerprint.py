@@ -15,7 +15,7 @@ PACKAGE = Path(__file__).resolve().parent
 # No job's result depends on these. A wheel keeps the workflow and the examples in `project`.
 NOT_CODE = ("_version.py", "project")
 # These plan jobs or show results, and compute no number. A test holds them to that.
-NOT_COMPUTING = ("plots", "pipeline", "config", "cli.py", "results.py", "study.py")
+NOT_COMPUTING = ("plots", "pipeline", "config", "cli.py", "results.py", "study.py", "sklearn.py")
 
 
 class Package(NamedTuple):

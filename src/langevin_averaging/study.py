@@ -229,7 +229,7 @@ class _Case:
         problem, truth = self.draw(n, seed)
         k, started = getattr(problem, "k", None), time.perf_counter()
         row = {"method": name, "estimator": "direct", "k": k, "d": self.d, "n": n, "seed": seed}
-        row |= {"overlap": math.nan, "least_overlap": math.nan, "status": "ok"}
+        row |= {"function": name, "overlap": math.nan, "least_overlap": math.nan, "status": "ok"}
         try:
             own = {"seed": method_seed(seed)} if name in self.seeded else {}
             found = self.methods[name](problem, **own)

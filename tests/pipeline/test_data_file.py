@@ -4,9 +4,11 @@ import gzip
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from langevin_averaging.own.data_file import read_table
+from langevin_averaging.own.data_file import Roles, read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -25,7 +27,7 @@ def written(folder, text):
 
 
 def check(path, options, columns=("a", "b")):
-    features, label = read_table(path, "mass", options)
+    features, label, *_ = read_table(path, "mass", options)
     expected = TABLE[["a", "b"]].set_axis(list(columns), axis=1)
     pd.testing.assert_frame_equal(features, expected, rtol=1e-15, atol=0)
     pd.testing.assert_series_equal(label, TABLE["mass"], rtol=1e-15, atol=0)
@@ -50,6 +52,11 @@ def refusal(path, options, label="mass"):
         "\ufeff\n,,\n" + CLEAN.strip(),
         "a,b,mass\n" + ROWS.replace("\n", ",\n"),
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
+        *(title + CLEAN for title in ("Title\n\n", "Title,,\n", "# by, me\n", "Mass\n", "3,2\n")),
+        INDEXED,
+        TABLE.reset_index(names="Unnamed: 0").to_csv(index=False),
+        TABLE.set_axis(list("xyz")).to_csv(sep=" ", index_label=False, quoting=2),  # as R writes
+        TABLE.set_axis([1, 2, 5]).to_csv(sep="\t", index_label=False),
     ],
 )
 def test_harmless_differences_change_nothing(tmp_path, text):
@@ -59,27 +66,32 @@ def test_harmless_differences_change_nothing(tmp_path, text):
 @pytest.mark.parametrize(
     "text, wrong, message, right",
     [
-        ("Title\n\n" + CLEAN, {}, "{skiprows: 2}", {"skiprows": 2}),
-        ("Title,,\n" + CLEAN, {}, "{skiprows: 1}", {"header": 1}),
-        ("# by, me\n" + CLEAN, {}, "{skiprows: 1}", {"comment": "#"}),
-        ("3,2\n" + ROWS, {}, "{skiprows: 1, names: [...]}", {"skiprows": 1, "names": NAMES}),
-        ("3,2\n" + ROWS, {"names": NAMES}, "{skiprows: 1}", {"header": 0, "names": NAMES}),
-        (ROWS, {}, "line 1 holds numbers", {"names": NAMES}),
-        (ROWS, {"names": NAMES[1:]}, "2 names", {"names": NAMES}),
-        (ROWS, {"names": [*NAMES, "z"]}, "4 names", {"names": NAMES}),
-        (CLEAN, {"names": NAMES}, "{header: 0}", {"names": NAMES, "header": 0}),
+        ("Title\n\n" + CLEAN, {"header": 0}, "a value but no name", {"skiprows": 2}),
+        ("Title,,\n" + CLEAN, {"header": 0}, "a value but no name", {"header": 1}),
+        ("3,2\n" + ROWS, {}, "{names: [...]}", {"skiprows": 1, "names": NAMES}),
+        ("3,2\n" + ROWS, {"names": NAMES}, "line 1, column 'mass'", {"header": 0, "names": NAMES}),
+        (ROWS, {}, "no line names the label", {"names": NAMES}),
+        (ROWS, {"names": NAMES[1:]}, "column 3 (the first of 3) has a value", {"names": NAMES}),
+        (ROWS, {"names": [*NAMES, "z"]}, "'z' (the first of 3) has no value", {"names": NAMES}),
+        (CLEAN, {"names": NAMES}, "line 1, column 'a' holds 'a'", {"names": NAMES, "header": 0}),
+        (
+            '# separator: ";"\n' + GERMAN,
+            {"comment": "#"},
+            "decimal",
+            {"comment": "#", "decimal": ","},
+        ),
         ("0,1,2\n" + ROWS, {"names": NAMES}, "{header: 0}", {"names": NAMES, "skiprows": 1}),
         ("a,a,mass\n" + ROWS, {}, "named 'a'", {"names": NAMES, "header": 0}),
         (GERMAN, {}, 'use `read: {decimal: ","}`', {"decimal": ","}),
         (CLEAN, {"decimal": ","}, '{decimal: "."}', {}),
-        (INDEXED, {}, "{index_col: 0}", {"index_col": 0}),
-        (INDEXED, {}, "column 1", {"header": 0, "names": NAMES, "usecols": [1, 2, 3]}),
-        (WITH_TEXT, {}, "line 2, column 'who'", {"usecols": NAMES}),
+        (INDEXED, {"index_col": 9}, "index_col", {"index_col": 0}),
+        (INDEXED, {"usecols": "a"}, "usecols", {"header": 0, "names": NAMES, "usecols": [1, 2, 3]}),
+        (WITH_TEXT, {}, "row 1, column 'who'", {"usecols": NAMES}),
         (CLEAN + "\n1,,3\n", {}, "line 6, column 'b' has no value", {"nrows": 3}),
         (CLEAN + "1,inf,3\n", {}, "line 5, column 'b' holds 'inf'", {"skipfooter": 1}),
-        (CLEAN + "1,2,3,4\n", {"usecols": NAMES}, "{skiprows: [4]}", {"skiprows": [4]}),
-        (CLEAN + "The end\n", {}, "line 5 has 1:", {"skipfooter": 1}),
-        ("a,b,mass\ncm,s,kg\n" + ROWS, {}, "{skiprows: [1]}", {"skiprows": [1]}),
+        (CLEAN + "1,2,3,4\n", {"usecols": NAMES}, "line 5, column 4", {"skiprows": [4]}),
+        (CLEAN + "The end\n", {}, "line 5, column 'a' holds 'The end'", {"skipfooter": 1}),
+        ("a,b,mass\ncm,s,kg\n" + ROWS, {}, "line 2, column 'a' holds 'cm'", {"skiprows": [1]}),
         (CLEAN.encode("utf-16"), {}, "encoding", {"encoding": "utf-16"}),
         (CLEAN, {"skiprow": 1}, "did you mean 'skiprows'", {}),
         (CLEAN, {"skiprows": "x"}, "skiprows", {"skiprows": None}),
@@ -102,7 +114,8 @@ def test_files_without_a_table(tmp_path):
     assert "did you mean 'mass'" in refusal(written(tmp_path, CLEAN), {}, label="Mas")
     for text in ("", "a,b,mass\n"):
         assert "no rows" in refusal(written(tmp_path, text), {})
-    assert ".parquet" in refusal(tmp_path / "t.xlsx", {})
+    (tmp_path / "t.xlsx").write_bytes(b"PK\3\4\0\0")
+    assert "save it as CSV" in refusal(tmp_path / "t.xlsx", {})
     for name in ("t.csv.gz", "t.parquet", "t.npz"):
         assert "No such file" in refusal(tmp_path / name, {})
         (tmp_path / name).write_text(CLEAN)
@@ -128,3 +141,44 @@ def test_npz(tmp_path):
     np.savez(path, **TABLE, who=np.array([None, 1, 2]))
     assert "'who' must hold plain numbers" in refusal(path, {})
     assert "no option 'allow_pickle'" in refusal(path, {"allow_pickle": True})
+
+
+def test_any_suffix_and_any_letter_case_of_the_label(tmp_path):
+    (tmp_path / "t.data").write_text(CLEAN)
+    assert list(read_table(tmp_path / "t.data", "MASS", {}).y) == pytest.approx(TABLE["mass"])
+
+
+def test_a_parquet_file_without_pandas_metadata_has_no_index_among_its_features(tmp_path):
+    table = pa.Table.from_pandas(TABLE.set_axis([7, 3, 5])).replace_schema_metadata()
+    pq.write_table(table, tmp_path / "t.parquet")
+    check(tmp_path / "t.parquet", {})
+
+
+def test_numbers_beside_names_in_usecols_are_names(tmp_path):
+    path = written(tmp_path, "1,2,3,4,y\n10,20,30,40,5\n11,21,31,41,6\n")
+    assert read_table(path, "y", {"usecols": [1, 2, "y"]}).X.iloc[0].to_dict() == {"1": 10, "2": 20}
+    assert list(read_table(path, "y", {"usecols": [1, 2, 4]}).X) == ["2", "3"]
+
+
+def test_a_missing_value_of_one_column_is_missing_there_alone(tmp_path):
+    path = written(tmp_path, "a,b,mass\n-999,1,2\n3,-999,4\n-999.0,5,6\n")
+    options = {"na_values": {"a": [-999]}}
+    assert "line 2, column 'a' (the first of 2) has no value" in refusal(path, options)
+    table = read_table(path, "mass", options, Roles(missing="drop"))
+    assert table.dropped == 2 and table.X.to_numpy().tolist() == [[3, -999]]
+
+
+def test_thousands_is_suggested_only_where_every_number_fits_it(tmp_path):
+    message = refusal(written(tmp_path, "a;mass\n1,234;1,5\n2,345;2,5\n"), {})
+    assert 'decimal: ","' in message and "thousands" not in message
+    message = refusal(written(tmp_path, "a;mass\n1,234;15\n2,345;25\n"), {})
+    assert 'decimal: ","' in message and 'thousands: ","' in message
+
+
+def test_columns_are_ignored_encoded_and_grouped(tmp_path):
+    text = "id,site,who,a,note,mass\n1,01,p,5,,1\n2,1,q,,x,2\n"
+    text += "3,None,p,7,y,3\n4,1,r,8,z,4\n5,,r,9,z,5\n"
+    roles = Roles(["ID", "note"], ["site"], "drop", "who")
+    X, y, groups, dropped = read_table(written(tmp_path, text), "mass", {}, roles)
+    assert X.to_dict("list") == {"site=1": [0, 0, 1], "site=None": [0, 1, 0], "a": [5, 7, 8]}
+    assert (list(y), list(groups), dropped) == ([1, 3, 4], [0, 0, 1], 2)

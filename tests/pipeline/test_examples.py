@@ -100,11 +100,21 @@ def test_a_file_with_an_unknown_link_gives_its_index_by_column_name(built):
     assert abs(found.corr(X["heat"] / 20 - X["hours"] / 2)) > 0.97
 
 
-def test_the_index_figure_draws_the_held_out_rows(built):
-    figure = la.plot(built, "own_data")
-    points = table(built, "own_data", "index").query("k == 1 and estimator == 'average'")
-    assert len(points) == 500 and figure.axes[0].get_ylabel() == "yield"
-    assert np.allclose(figure.axes[0].collections[0].get_offsets(), points[["index", "label"]])
+def test_the_index_figure_draws_the_best_estimates_once_with_their_links(built):
+    figure, rows = la.plot(built, "own_data"), table(built, "own_data")
+    best = rows.query("estimator in ('average', 'direct')").nlargest(1, "r2").iloc[0]
+    points = table(built, "own_data", "index").merge(
+        best[["k", "method", "estimator"]].to_frame().T
+    )
+    assert len(points) == 500 and figure.axes[0].get_ylabel() == "yield" and best["k"] == 2
+    assert len(figure.axes) <= 3 and figure.get_figheight() < 3
+    drawn = [np.asarray(axes.collections[0].get_offsets()) for axes in figure.axes]
+    assert np.allclose(abs(drawn[0]), abs(points[["index", "label"]]))
+    assert all(0 <= np.corrcoef(drawn[0][:, 0], other[:, 0])[0, 1] < 0.99 for other in drawn[1:])
+    assert np.allclose(np.sort(figure.axes[0].lines[0].get_ydata()), np.sort(points["fitted"]))
+    residual = points["label"] - points["fitted"]
+    assert best["r2"] == pytest.approx(1 - (residual**2).mean() / points["label"].var(ddof=0))
+    assert best["r2"] > 0.85 > 0.5 > rows.query("k == 1")["r2"].max()
 
 
 def test_a_fresh_process_plots_a_users_model_and_a_data_file(built):

@@ -57,9 +57,14 @@ def _has_wrong_parity(estimator: str, k: int) -> bool:
     return order is not None and order != parity.moment_order(k)
 
 
+def _built_in(row: Any) -> Method | None:
+    """A user's method may have the name of one of ours."""
+    return None if pd.notna(row.get("function")) else METHODS.get(row["method"])
+
+
 def _predicted(row: Any) -> float:
     """Return the n* of the limit that a curve tends to, or NaN where there is no prediction."""
-    model, method = model_of_row(row), METHODS.get(row["method"])
+    model, method = model_of_row(row), _built_in(row)
     if not (method and model) or row["estimator"] not in ("average", "drift_average", "direct"):
         return math.nan
     return _threshold(method, model)
@@ -75,7 +80,7 @@ def _theory(row: Any, given: Mapping[str, Any]) -> float:
     """Return the exponent that theory gives a curve, or NaN where it gives none."""
     if row["method"] in given:
         return float(Formula(str(given[row["method"]]), ["k"])(k=row["k"]))
-    model, method = model_of_row(row), METHODS.get(row["method"])
+    model, method = model_of_row(row), _built_in(row)
     if not (method and model) or "student" in model.options:
         return math.nan
     exponent = method.exponent(model)

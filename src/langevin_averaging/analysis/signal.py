@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from .. import checks
+from ..models.repeats import clusters
 from ..streams import stream
 from ..threads import one_thread
 
@@ -17,27 +18,39 @@ _INDEX_TERMS, _LABEL_TERMS = 20, 4
 
 @one_thread()
 def signal_test(
-    direction: Any, X_held_out: Any, y_held_out: Any, seed: int = 0, *, permutations: int = 999
+    direction: Any,
+    X_held_out: Any,
+    y_held_out: Any,
+    seed: int = 0,
+    *,
+    permutations: int = 999,
+    groups: Any = None,
 ) -> float:
     """Return the p-value of "the label is independent of the index X·direction".
 
     `direction` is (d,) or (rank, d), and the rows (n, d) and (n,) must have had no part in
     finding it. Only ranks are used, so no link is assumed. The least p is 1/(1 + permutations).
-    Of more than 10,000 rows, that many are drawn at random.
+    Of more than 10,000 rows, that many are drawn at random. So is one row of each value of
+    `groups` (n,), and one of each set of copies, since the others are not independent of it.
     """
     permutations = checks.count("permutations", permutations)
+    checks.same_rows(X_held_out, y_held_out)
     X, y = checks.real_array("X_held_out", X_held_out), checks.real_array("y_held_out", y_held_out)
     if X.ndim != 2 or len(X) < 2:
         raise ValueError(f"X_held_out must have shape (n, d) with n ≥ 2, not {X.shape}")
     n, d = X.shape
     if y.shape != (n,):
         raise ValueError(f"y_held_out must have shape ({n},) to match X_held_out, not {y.shape}")
+    if groups is not None and np.shape(groups) != (n,):
+        raise ValueError(f"groups must have shape ({n},), not {np.shape(groups)}")
     given = checks.points("direction", direction, d, "rank")
     if not (given.size and given.any(axis=-1).all()):
         raise ValueError("direction must not be zero or empty, or have a row of zeros")
 
     rng = stream(seed, "permutations", d)
     rows = rng.choice(n, min(n, _MOST_ROWS), replace=False)
+    together = clusters(X[rows], y[rows], None if groups is None else np.asarray(groups)[rows])
+    rows = rows[np.sort(np.unique(together, return_index=True)[1])]
     # Unlike BLAS, einsum rounds equal rows alike, so ties stay ties.
     indices = np.einsum("ij,rj->ri", X[rows], checks.near_one(np.atleast_2d(given)))
     of_index = _scores(indices, max(_INDEX_TERMS, 2 * len(indices)))

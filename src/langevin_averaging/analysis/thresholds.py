@@ -159,6 +159,7 @@ def fit(metrics: pd.DataFrame, level: float = LEVEL) -> tuple[pd.DataFrame, pd.D
     metrics = with_keys(metrics)
     thresholds, exponents = of_curves(metrics, [*CURVE, *KEYS], level)
     data_set, limits = ["experiment", *CASE, "model_keys", "d"], metrics.query("method == 'limit'")
+    limits = limits[limits["function"].isna()] if "function" in limits else limits
     ratios = [
         _over_limit(part, part[data_set].head(1).merge(limits), int(d), level)
         for _, curve in metrics.groupby([*CURVE, *KEYS], dropna=False, sort=False)

@@ -15,6 +15,8 @@ from .optimal_spectral import optimal_spectral as optimal_spectral
 from .partial_trace import partial_trace as partial_trace
 from .power_iteration import power_iteration as power_iteration
 from .sgd_limit import sgd_limit as sgd_limit
+from .sliced import save as save
+from .sliced import sir as sir
 from .smoothed_sgd import smoothed_sgd as smoothed_sgd
 from .unfolding import unfolding as unfolding
 from .warm_start import warm_start as warm_start

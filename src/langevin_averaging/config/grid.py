@@ -115,7 +115,11 @@ def _curves(experiment: Experiment, limits: Limits) -> Iterator[Curve]:
         functions = {getattr(entry, "function", None) for entry in entries}
         for entry in entries:
             seeds = tuple(entry.seeds or experiment.seeds)
-            of_entry = {"function": entry.function} if len(functions) > 1 else {}
+            of_entry = (
+                {"function": entry.function}
+                if len(functions) > 1 and hasattr(entry, "function")
+                else {}
+            )
             with within(f"methods.{name}"):
                 chosen = _estimators(entry)
                 if not list(_cases(experiment, entry)):
@@ -182,7 +186,8 @@ def _place(name: str, entry: MethodEntry, key: str) -> str:
 def _sizes(
     experiment: Experiment, name: str, entry: MethodEntry, variables: dict[str, Any]
 ) -> Iterator[tuple[dict[str, int], str]]:
-    sizes, least = entry.n or experiment.n, METHODS[name].least_samples if name in METHODS else 1
+    sizes = entry.n or experiment.n
+    least = 1 if isinstance(entry, OwnMethodEntry) else METHODS[name].least_samples
     for size in [sizes] if isinstance(sizes, Ladder) else sizes:
         with within(_place(name, entry, "n")):
             (low, high, points), formula = _resolve_size(size, variables)

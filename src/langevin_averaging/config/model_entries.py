@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ..keys import Key, Values, as_list, plain
+from ..keys import Key, Values, as_list, match, plain
 from ..models.model import MODELS, Model
 from ..own.file_model import FileModel
 from ..own.function_model import FunctionModel
@@ -25,6 +25,18 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _read_options(value: Any) -> Any:
+    options = typed(value or {})
+    if isinstance(options, dict) and str(options.get("index_col")).lower() in ("false", "no"):
+        options["index_col"] = False
+    return options
+
+
+_Names = Annotated[
+    list[str], BeforeValidator(lambda value: list(map(_text, as_list(value))) if value else [])
+]
+
+
 class FunctionEntry(UsersFunction):
     """A user's model. It is called with d, n, these other keys, and seed and k if it takes them."""
 
@@ -33,14 +45,28 @@ class FileEntry(Section):
     """A data file, which gives d and n."""
 
     file: Annotated[str, BeforeValidator(_text)] = Field(
-        description="CSV, Parquet or NPZ, beside the config or in the working folder"
+        description="text, Parquet or NPZ, beside the config or in the working folder"
     )
     label: Annotated[str, BeforeValidator(_text)] = Field(
-        description="the label's column; all others are inputs"
+        description="the label's column; the others are inputs"
     )
-    read: Annotated[dict[str, Any], BeforeValidator(lambda value: typed(value or {}))] = Field(
-        {}, description="options for the reader, as YAML types them. Their lists are no grid"
+    read: Annotated[dict[str, Any], BeforeValidator(_read_options)] = Field(
+        {}, description="options for the reader. Their lists are no grid"
     )
+    ignore: _Names = Field([], description="columns that are no inputs")
+    categorical: _Names = Field(
+        [], description="columns of levels. Each level but the first becomes a 0/1 input"
+    )
+    missing: Annotated[str, BeforeValidator(lambda word: match(word, ("refuse", "drop")))] = Field(
+        "refuse", description="`refuse` a row that lacks a value, or `drop` it"
+    )
+    groups: Annotated[str, BeforeValidator(_text)] = Field(
+        "", description="a column whose equal values mark rows that are held out together"
+    )
+
+    def roles(self) -> dict[str, Any]:
+        """Return those keys for its columns that are not at their defaults."""
+        return self.model_dump(exclude={"file", "label", "read"}, exclude_defaults=True)
 
 
 @dataclass(frozen=True)
@@ -95,6 +121,7 @@ def variants(experiment: Any) -> Iterator[Variant]:
             }
         elif isinstance(entry, FileEntry):
             given = {"source": entry.file, "target": entry.label, "read": json.dumps(entry.read)}
+            given |= {"roles": json.dumps(entry.roles())} if entry.roles() else {}
             of_file = _file_keys(entry, experiment.model) if several else {}
         # A link has a column of its own among those that name a curve.
         named = [k for k in choices if k.always_named or (len(choices[k]) > 1 and k.name != "link")]
@@ -107,5 +134,6 @@ def _file_keys(entry: FileEntry, listed: list[Any]) -> dict[str, str]:
     """Return the label, and the reader's options if the same column is read in two ways."""
     alike = [e for e in listed if kind_of(e) is FileModel and e.file == entry.file]
     twice = sum(each.label == entry.label for each in alike) > 1
-    options = {name: json.dumps(value, ensure_ascii=False) for name, value in entry.read.items()}
+    given = entry.read | entry.roles()
+    options = {name: json.dumps(value, ensure_ascii=False) for name, value in given.items()}
     return {"label": entry.label} | (options if twice else {})

@@ -24,15 +24,13 @@ class _Scalar(str):
 
 
 def typed(value: Any) -> Any:
-    """Return a part of a config as an ordinary YAML reader would."""
+    """Return a part of a config with its numbers typed. Words such as `yes` and `no` stay text."""
     if isinstance(value, Mapping):
         return {str(key): typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(typed, value))
     if isinstance(value, _Scalar):
-        return (
-            yaml.safe_load(value) if value.tag.endswith((":int", ":float", ":bool")) else str(value)
-        )
+        return yaml.safe_load(value) if value.tag.endswith((":int", ":float")) else str(value)
     return value
 
 

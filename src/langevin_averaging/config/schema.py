@@ -64,17 +64,21 @@ def _methods(value: Any) -> dict[str, list[MethodEntry]]:
         raise ValueError(f"give at least one method; choose from {', '.join(METHODS)}")
     methods: dict[str, list[MethodEntry]] = {}
     for key, entries in pairs:
-        name = plain(key) if plain(key) in METHODS else str(key)
+        listed = entries if isinstance(entries, list) else [entries]
+        ours = plain(key) in METHODS and not any(map(_names_function, listed))
+        name = plain(key) if ours else str(key)
         if name in methods and isinstance(value, Mapping):
             raise KeyedError(str(key), "this key is repeated; give one method a list of entries")
         with within(str(key)):
             entries = as_list(entries)
-            if name not in METHODS and not all(map(_names_function, entries)):
+            if not ours and not all(map(_names_function, entries)):
+                if plain(key) in METHODS:
+                    raise ValueError("give `function` in all of its entries, or in none")
                 raise ValueError(
                     f"unknown method; {suggestion(name, METHODS)} "
                     "(your own method needs 'function: module:name')"
                 )
-            schema = entry_of(name) if name in METHODS else OwnMethodEntry
+            schema = entry_of(name) if ours else OwnMethodEntry
             checked = [schema.model_validate(entry or {}) for entry in entries]
         methods.setdefault(safe_name(name), []).extend(checked)
     return methods

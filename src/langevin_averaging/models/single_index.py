@@ -36,6 +36,7 @@ class SingleIndex:
     def __init__(
         self, X: Any, y: Any, link: links.Link | str | Callable[..., Any], *, check: bool = True
     ) -> None:
+        checks.same_rows(X, y)
         self.X = checks.real_array("X", X)
         self.y = checks.real_array("y", y)
         if self.X.ndim != 2 or len(self.X) < 1 or self.X.shape[1] < 2:

@@ -56,15 +56,17 @@ class Standardised:
         return direction @ self._inputs.matrix.T / self._inputs.unit
 
     @one_thread()
-    def transform(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Return other rows X (m, d) and y (m,) under the same map, such as held-out ones."""
-        inputs, labels = _arrays(X, y)
+    def transform(self, X: Any, y: Any = None) -> Any:
+        """Return other rows X (m, d) under the same map, or X and y (m,) if y is given."""
+        inputs, labels = (_inputs(X), None) if y is None else _arrays(X, y)
         if inputs.shape[1] != len(self.columns):
             raise ValueError(f"X must have {len(self.columns)} columns, not {inputs.shape[1]}")
         if self._named:
             for found, wanted in zip(getattr(X, "columns", ()), self.columns, strict=False):
                 if found != wanted:
                     raise ValueError(f"X has column {found!r} where {wanted!r} was standardised")
+        if labels is None:
+            return self._inputs(inputs)
         return self._inputs(inputs), self._labels(labels[:, None])[:, 0]
 
     def __repr__(self) -> str:
@@ -91,22 +93,34 @@ def standardise(X: Any, y: Any) -> Standardised:
     # A data frame's float32 columns keep their rounding when its other columns widen them.
     kinds = getattr(X, "dtypes", [inputs.dtype] * d)
     precision = [np.finfo(np.float32 if kind == np.float32 else float).eps for kind in kinds]
-    input_map = _fit(inputs, columns, np.array(precision))
-    label_map = _fit(labels[:, None], ("y",), np.zeros(1))
+    input_map = _fit(inputs, np.array(precision), columns)
+    label_map = _fit(labels[:, None], np.zeros(1))
     white, scaled = input_map(inputs), label_map(labels[:, None])[:, 0]
     return Standardised(white, scaled, columns, input_map, label_map, named)
 
 
-def _arrays(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+def standardise_what_varies(X: np.ndarray, y: np.ndarray) -> Standardised:
+    """Refuse nothing: a column or a combination of them that is constant becomes 0."""
+    maps = [_fit(A, np.full(A.shape[1], np.finfo(A.dtype).eps)) for A in (X, y[:, None])]
+    columns = tuple(range(X.shape[1]))
+    return Standardised(maps[0](X), maps[1](y[:, None])[:, 0], columns, maps[0], maps[1], False)
+
+
+def _inputs(X: Any) -> np.ndarray:
     try:
         inputs = checks.real_array("X", X)
     except ValueError:
         for name, column in X.items() if hasattr(X, "columns") and hasattr(X, "items") else ():
             checks.real_array(f"column {name!r} of X", column)
         raise
-    labels = checks.real_array("y", y)
     if inputs.ndim != 2 or inputs.shape[1] < 1:
         raise ValueError(f"X must have shape (n, d) with d ≥ 1, not {inputs.shape}")
+    return inputs
+
+
+def _arrays(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+    checks.same_rows(X, y)
+    inputs, labels = _inputs(X), checks.real_array("y", y)
     if labels.shape != inputs.shape[:1]:
         raise ValueError(f"y must have shape ({len(inputs)},) to match X, not {labels.shape}")
     return inputs, labels
@@ -118,7 +132,8 @@ def _constant(X: np.ndarray) -> np.ndarray:
     return high / 2 - low / 2 <= np.finfo(X.dtype).eps * np.maximum(high, -low)
 
 
-def _fit(X: np.ndarray, columns: Sequence[Hashable], precision: np.ndarray) -> _Map:
+def _fit(X: np.ndarray, precision: np.ndarray, columns: Sequence[Hashable] = ()) -> _Map:
+    """Refuse collinear `columns` by name. Without names, map what does not vary to 0."""
     n, d = X.shape
     largest = np.maximum(X.max(axis=0), -X.min(axis=0))
     unit = np.ldexp(0.5, np.frexp(largest)[1])
@@ -128,18 +143,19 @@ def _fit(X: np.ndarray, columns: Sequence[Hashable], precision: np.ndarray) -> _
     for rows in checks.row_blocks(X):
         block = X[rows] / unit - origin - shift
         covariance += block.T @ block / n
-    spread = np.sqrt(covariance.diagonal())
+    spread = np.where(_constant(X), np.inf, np.sqrt(covariance.diagonal()))
     values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
     # Whitening would blow a combination that is only rounding error up into a feature.
-    rounding = (precision * np.hypot(origin + shift, spread) / spread) ** 2 @ vectors**2
+    rounding = (precision * np.hypot((origin + shift) / spread, 1)) ** 2 @ vectors**2
     null = values < np.maximum(_LEAST_EIGENVALUE * values[-1], np.minimum(rounding, 1e-4))
-    if null.any():
+    if null.any() and columns:
         share = np.linalg.norm(vectors[:, null], axis=1)
         raise ValueError(
             f"X is collinear in {_listed(columns, share > 1e-3 * share.max())}: drop "
             f"{null.sum()} of them that the others determine"
         )
-    return _Map(unit, origin, shift, (vectors / np.sqrt(values)) @ vectors.T / spread[:, None])
+    roots = np.sqrt(np.where(null, np.inf, values))
+    return _Map(unit, origin, shift, (vectors / roots) @ vectors.T / spread[:, None])
 
 
 def _listed(columns: Sequence[Hashable], marked: np.ndarray) -> str:

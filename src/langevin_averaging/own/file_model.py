@@ -1,30 +1,36 @@
 """A user's data file as a model."""
 
 import json
+import warnings
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import fingerprint, streams
-from ..errors import CacheError, ConfigError, MethodError
+from ..errors import CacheError, ConfigError
 from ..models.model import Problems
+from ..models.repeats import clusters
 from ..models.single_index import LINK, LinkedModel, SingleIndex
-from ..models.whitening import standardise
-from . import data_file
+from ..models.whitening import standardise, standardise_what_varies
 from .files import FOLDERS
+
+_MOST_FITTED = 20_000  # rows; more would not improve a link
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileModel(LinkedModel):
     """A table. The seed holds a quarter of its rows out, and the others are standardised.
 
+    Copies and groups stay on one side, so a few more rows may be held out than `high` leaves.
+
     Attributes:
         source: the file, as the config names it.
         target: the label's column.
         read: the reader's options, as JSON.
+        roles: the keys `ignore`, `categorical`, `missing` and `groups` as JSON, if any is given.
         digest: of the file's bytes, so that a changed file makes its results stale.
     """
 
@@ -35,14 +41,20 @@ class FileModel(LinkedModel):
     source: str
     target: str = ""
     read: str = "{}"
+    roles: str | None = None
     digest: str = ""
 
     def folders(self) -> list[str]:
-        reading = f"+{self.read}" if self.read != "{}" else ""
+        reading = "".join(
+            f"+{text}" for text in (self.read, self.roles) if text not in ("{}", None)
+        )
         return [f"{self.source}+link={self.link}+label={self.target}{reading}"]
 
     def shown_name(self) -> str:
         return f"file:{self.source}"
+
+    def remarks(self) -> list[str]:
+        return [*super().remarks(), *(f"Warning: {note}." for note in self._summary().notes)]
 
     def draw(self, seed: int) -> Problems:
         data = self._split(seed)[0]
@@ -50,31 +62,51 @@ class FileModel(LinkedModel):
         return lambda n: problem
 
     def answers(self, seed: int) -> dict[str, Any]:
-        """Return the held-out rows that estimates are judged on, which no method is given."""
-        data, X, y = self._split(seed)
-        white = {"X": data.transform(X, y)[0], "y": y.to_numpy(float), "columns": data.columns}
-        return white | {"to_original": data.to_original(np.eye(self.d)), "label": self.target}
+        """Return the held-out rows that estimates are judged on, which no method is given.
 
-    def _split(self, seed: int) -> tuple[Any, Any, Any]:
-        """Return the standardised training rows, and the others as they are."""
-        path = _find(self.source)
-        if fingerprint.of_file(path) != self.digest:
+        Some of the other rows come with them, on which to fit a link.
+        """
+        data, used, held_out = self._split(seed)
+        table, together = _table(*self._file())
+        for note in _notes(self.source, table):
+            warnings.warn(note, stacklevel=1)
+        X, y, stride = table.X.to_numpy(), table.y.to_numpy(), -(-len(used) // _MOST_FITTED)
+        rows = {"X": data.transform(X[held_out]), "y": y[held_out], "groups": together[held_out]}
+        rows |= {"X_fit": data.X[::stride], "y_fit": y[used][::stride]}
+        counts = {"samples": len(used), "dropped_rows": table.dropped}
+        names = {"columns": list(table.X.columns), "label": table.y.name}
+        return rows | counts | names | {"to_original": data.to_original(np.eye(self.d))}
+
+    def _file(self) -> tuple[Path, str, str, str, str | None]:
+        if fingerprint.of_file(path := _find(self.source)) != self.digest:
             raise CacheError(f"{path} has changed since this job was planned: run snakemake again")
-        X, y = _table(path, self.digest, self.target, self.read)
-        order = streams.stream(seed, "held_out", self.d).permutation(len(y))
-        used, held_out = np.sort(order[: self.high]), np.sort(order[self.high :])
-        try:
-            return standardise(X.iloc[used], y.iloc[used]), X.iloc[held_out], y.iloc[held_out]
-        except ValueError as error:
-            raise MethodError(
-                f"{self.source}, in the rows that seed {seed} uses: {error}"
-            ) from None
+        return path, self.digest, self.target, self.read, self.roles
+
+    def _summary(self) -> "_Summary":
+        return _summary(*self._file())
+
+    def _split(self, seed: int) -> tuple[Any, np.ndarray, np.ndarray]:
+        """Return the standardised training rows, their places, and those of the others."""
+        table, together = _table(*self._file())
+        order = streams.stream(seed, "held_out", self.d).permutation(together.max() + 1)
+        fits = np.bincount(together)[order].cumsum() <= self.high
+        in_use = np.isin(together, order[fits])
+        used, held_out = np.flatnonzero(in_use), np.flatnonzero(~in_use)
+        # A rare value may be missing from these rows.
+        data = standardise_what_varies(table.X.iloc[used].to_numpy(), table.y.to_numpy()[used])
+        return data, used, held_out
 
 
-def sizes_of(source: str, target: str, read: str) -> dict[str, Any]:
+class _Summary(NamedTuple):
+    rows: int
+    d: int
+    notes: list[str]
+
+
+def sizes_of(source: str, target: str, read: str, roles: str | None = None) -> dict[str, Any]:
     """Return the fields of a `FileModel` that its file decides."""
     digest = fingerprint.of_file(path := _find(source))
-    rows, d = _shape(path, digest, target, read)
+    rows, d, _ = _summary(path, digest, target, read, roles)
     return {"d": d, "low": rows - rows // 4, "high": rows - rows // 4, "digest": digest}
 
 
@@ -86,15 +118,37 @@ def _find(name: str) -> Path:
 
 
 @lru_cache(maxsize=1)
-def _table(path: Path, digest: str, label: str, read: str) -> tuple[Any, Any]:
-    return data_file.read_table(path, label, json.loads(read))
+def _table(path: Path, digest: str, label: str, read: str, roles: str | None) -> tuple[Any, Any]:
+    """Return the table, and a number for each row that those share which must stay together."""
+    from .data_file import Roles, read_table  # pandas is slow to import
+
+    table = read_table(path, label, json.loads(read), Roles(**json.loads(roles or "{}")))
+    return table, clusters(table.X.to_numpy(), table.y.to_numpy(), table.groups)
 
 
 @cache
-def _shape(path: Path, digest: str, label: str, read: str) -> tuple[int, int]:
+def _summary(path: Path, *reading: Any) -> _Summary:
     """Read the file before any job, so that a fault in it costs nothing."""
-    X, y = _table.__wrapped__(path, digest, label, read)
-    standardise(X, y)
-    if len(X) < 8 or len(X) - len(X) // 4 <= X.shape[1]:
-        raise ValueError(f"{path.name} has too few rows, {len(X)}, to hold a quarter of them out")
-    return X.shape
+    table, together = _table.__wrapped__(path, *reading)
+    (rows, d), largest = standardise(table.X, table.y).X.shape, np.bincount(together).max()
+    if rows < 8 or rows - rows // 4 <= d:
+        raise ValueError(f"{path.name} has too few rows, {rows}, to hold a quarter of them out")
+    if d < 2:
+        raise ValueError(f"{path.name} has one feature, so there is no direction to find")
+    if 2 * largest > rows:
+        raise ValueError(
+            f"{largest:,} of the {rows:,} rows of {path.name} are one group, or copies of its "
+            "rows, so that a quarter cannot be held out"
+        )
+    return _Summary(rows, d, _notes(path.name, table))
+
+
+def _notes(name: str, table: Any) -> list[str]:
+    from .columns import row_counters
+
+    total = len(table.y) + table.dropped
+    dropped = f"{table.dropped:,} of the {total:,} rows of {name} lack a value, and are left out"
+    return ([dropped] if table.dropped else []) + [
+        f"the column {column!r} of {name} seems to number the rows: list it under `ignore`"
+        for column in row_counters(table.X)
+    ]

@@ -1,10 +1,14 @@
-"""For a data file: the label against the estimated index, on the held-out rows of one seed."""
+"""For a data file: the best estimates, each with its fitted link, on one seed's held-out rows."""
 
-import seaborn as sns
+import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from ..analysis.curves import CASE, VARIANT
 from . import labels, looks, style
+
+_MOST_ESTIMATES = 3  # for each file
+_SAME = 0.99  # the correlation from which on two indices are one estimate
 
 
 def draw(read: labels.Reader) -> Figure:
@@ -12,14 +16,33 @@ def draw(read: labels.Reader) -> Figure:
     if rows.empty:
         return style.note("No run gave a direction.")
     rows = labels.named(rows[rows["seed"] == rows.groupby("method")["seed"].transform("min")])
-    rows["panel"] += "\n" + rows["curve"] + rows["p_value"].map(", p = {:.2g}".format)
+    rows["r2"] = rows.get("r2", np.nan)  # earlier releases fitted no link
+    rows["panel"] += "\n" + rows["curve"] + "\n"
+    rows["panel"] += rows["r2"].map("R² = {:.2f}, ".format).where(rows["r2"].notna(), "")
+    rows["panel"] += rows["p_value"].map("p = {:.2g}".format)
+    rows = rows.sort_values(["r2", "p_value"], ascending=[False, True], kind="stable")
     points = rows[[*CASE, *VARIANT, "seed", "panel"]].merge(read("index"))
+    points = pd.concat(_best(part) for _, part in labels.groups(points, ["model", "label_name"]))
     if points["component"].any():
         points["panel"] += (points["component"] + 1).map(", index {}".format)
-    figure, panels = style.facets(points)
+    figure, panels = style.facets(points, style.columns_for(1.75, _MOST_ESTIMATES), height=1.8)
     for axes, part in panels:
-        colour, marker = looks.of_method(part["method"].iloc[0])
-        look = {"color": colour, "marker": marker, "s": 12 if len(part) < 300 else 4, "lw": 0}
-        sns.scatterplot(part, x="index", y="label", ax=axes, **look)
-        axes.set(xlabel="index, on held-out rows", ylabel=part["label_name"].iloc[0])
-    return style.finish(figure, rows["curve"].unique())
+        size = 12 if len(part) < 300 else 4
+        look = {"color": looks.COLOURS[0], "s": size, "lw": 0, "alpha": 0.6}
+        axes.scatter(part["index"], part["label"], label="held-out rows", **look)
+        if "fitted" in part and len(line := part.dropna(subset="fitted").sort_values("index")):
+            axes.plot(line["index"], line["fitted"], "k", label="link, fitted on the other rows")
+        axes.set(xlabel="index", ylabel=part["label_name"].iloc[0])
+    return style.finish(figure)
+
+
+def _best(points: pd.DataFrame) -> pd.DataFrame:
+    """Keep the first few estimates that differ, each turned to point as the first does."""
+    kept: list[pd.DataFrame] = []
+    for _, own in labels.groups(points, ["panel"]):
+        own = own.reset_index(drop=True)
+        alike = [own["index"].corr(each["index"]) for each in kept if len(each) == len(own)]
+        if len(kept) < _MOST_ESTIMATES and not any(abs(value) > _SAME for value in alike):
+            rising = alike[0] if alike else own["index"].cov(own["label"])
+            kept.append(own.assign(index=-own["index"]) if rising < 0 else own)
+    return pd.concat(kept)

@@ -63,6 +63,8 @@ def named(rows: pd.DataFrame, *sizes: str) -> pd.DataFrame:
         given = ", ".join(map(_size, sizes, key[len(CASE) :]))
         panel[part.index] = f"{title}\n{given}".strip()
     own = rows.groupby("method")[LEGEND].first().dropna().to_dict() if LEGEND in rows else {}
+    if "function" in rows:  # a user's method does not get the label of one of ours
+        own = {m: m for m in rows["method"][rows["function"].notna()] if m in METHODS} | own
     variants = list(zip(rows["method"], settings, rows["estimator"], strict=True))
     names = _names(list(dict.fromkeys(variants)), own)
     return rows.assign(panel=panel, curve=[names[variant] for variant in variants])

@@ -31,6 +31,8 @@ _METHODS = {
     "sgd_limit": ("#882255", "d"),
     "optimal_spectral": ("#332288", "<"),
     "uniform_points": ("#D55E00", "^"),
+    "sir": ("#CC79A7", "p"),
+    "save": ("#56B4E9", ">"),
 }
 _OTHER_COLOURS, _OTHER_MARKERS = ["#AA4499", "#117733", "#CC3311", "#EE7733", "#777777"], "*8sv^D"
 COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))

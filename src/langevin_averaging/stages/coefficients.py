@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..analysis.link_fit import fit_link
 from ..fingerprint import digest
 from ..store import records
 from ..store.cells import Cell, Labels, parse_curves
 from ..store.storage import load_arrays
+from .data import answers_of
 from .origin import Origin
 
 _MOST_POINTS = 2000  # of each index; a figure shows no more
@@ -36,17 +38,22 @@ def coefficients(
             names |= {"k": model.k, "method": curve.method}
             names |= {"setting": curve.setting, "estimator": str(found["estimator"][i])}
             names |= {"chosen": bool(curve.estimators), "seed": cell.seeds[at]}
-            stride = -(-len(held_out["y"][at]) // _MOST_POINTS)
-            X, y = held_out["X"][at][::stride], held_out["y"][at][::stride]
+            answer = answers_of(held_out, at)
+            stride = -(-len(answer["y"]) // _MOST_POINTS)
+            X, y = answer["X"][::stride], answer["y"][::stride]
             for component, direction in enumerate(np.atleast_2d(found["direction"][i])):
                 row = names | {"component": component}
-                original = {"coefficient": direction @ held_out["to_original"][at]}
-                named.append(pd.DataFrame(row | {"column": held_out["columns"][at]} | original))
+                original = {"coefficient": direction @ answer["to_original"]}
+                named.append(pd.DataFrame(row | {"column": answer["columns"]} | original))
                 shown = {
                     "index": X @ direction,
                     "label": y,
-                    "label_name": str(held_out["label"][at]),
+                    "label_name": str(answer["label"]),
+                    "fitted": np.nan,
                 }
+                if cell.rank == 1 and np.isfinite(direction).all():
+                    link = fit_link(answer["X_fit"] @ direction, answer["y_fit"])
+                    shown["fitted"] = link(X @ direction)
                 points.append(pd.DataFrame(row | shown))
     for path, frames in zip(output, (named, points), strict=True):
         writer.table(path, pd.concat(frames, ignore_index=True))

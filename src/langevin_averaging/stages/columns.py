@@ -37,7 +37,19 @@ SCHEMA = pa.schema(
 RUN_SETTINGS = ("eps", "T", "dt", "lr", "chains", "steps", "batch_size", "batch_noise", *FLAGS)
 # Names that mean something else in a table than a user's option can.
 _TAKEN = {*SCHEMA.names, "experiment", "method", "setting", "n_formula", "ladder", "chosen"}
-_TAKEN |= {"p_value", "student", "column", "coefficient", "component", "index", "label", *KEYS}
+_TAKEN |= {
+    "p_value",
+    "r2",
+    "dropped_rows",
+    "fitted",
+    "student",
+    "column",
+    "coefficient",
+    "component",
+    "index",
+    "label",
+    *KEYS,
+}
 _TAKEN |= {key.name for each in METHODS.values() for key in each.keys if key.values.kind == "word"}
 
 

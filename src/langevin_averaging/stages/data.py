@@ -43,8 +43,25 @@ def own_truth(
     listed = parse_seeds(seeds)
     writer = origin.writer(cell=Cell(own, (), listed).to_record())
     answers = [own.answers(seed) for seed in listed]
-    stacked = {name: [answer[name] for answer in answers] for name in answers[0]}
+    stacked = {name: _padded([answer[name] for answer in answers]) for name in answers[0]}
     writer.arrays(output, {"seed": listed, **stacked})
+
+
+def _padded(arrays: list[Any]) -> list[Any]:
+    """Fill up with rows of NaN, since seeds may hold out groups of different sizes."""
+    if len({np.shape(array) for array in arrays}) == 1:
+        return arrays
+    most = max(map(len, arrays))
+    return [np.concatenate([a, np.full((most - len(a), *a.shape[1:]), np.nan)]) for a in arrays]
+
+
+def answers_of(arrays: dict[str, np.ndarray], place: int) -> dict[str, Any]:
+    """Return one seed's part of a truth's file, without the padding."""
+    answer = {name: values[place] for name, values in arrays.items()}
+    for label, *others in (("y", "X", "groups"), ("y_fit", "X_fit")) if "y" in answer else ():
+        there = np.isfinite(answer[label])
+        answer |= {name: answer[name][there] for name in (label, *others)}
+    return answer
 
 
 def open_data(path: Path) -> tuple[Model, int, Problems]:

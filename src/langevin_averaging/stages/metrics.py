@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..analysis import metrics as scores
+from ..analysis.link_fit import fit_link, held_out_r2
 from ..analysis.signal import signal_test
 from ..dynamics.run import Run
 from ..errors import NoDirectionError
@@ -18,7 +19,7 @@ from ..store.cells import Cell
 from ..store.run_files import holds_runs, load_runs
 from ..store.storage import load_arrays
 from . import columns
-from .data import open_run, require_same_draws
+from .data import answers_of, open_run, require_same_draws
 from .estimate import Estimate
 from .origin import Origin
 
@@ -32,7 +33,7 @@ def metrics(origin: Origin, estimates: Path, runs: list[Path], truth: Path, outp
     writer.about["estimates"] = records.lineage(parameters)
     described = {"k": model.k, "d": model.d, **columns.of_model(model)}
     for place, (seed, path) in enumerate(zip(cell.seeds, runs, strict=True)):
-        answer = {name: values[place] for name, values in answers.items()}
+        answer = answers_of(answers, place)
         truths = answer.get("theta_star", [None] * len(model.sizes))
         if model.planted:
             require_same_draws(truth, model, np.allclose(truths, hidden_direction(model.d, seed)))
@@ -43,16 +44,28 @@ def metrics(origin: Origin, estimates: Path, runs: list[Path], truth: Path, outp
             row: Row = facts[entry.rung][entry.call][entry.checkpoint] | described
             row |= {"seed": seed, "call": entry.call, "n": model.sizes[entry.rung]}
             row |= {"samples": row["samples"] + int(entry.held_out), "estimator": entry.estimator}
+            if "X" in answer:
+                row["samples"] = min(row["samples"], int(answer["samples"]))
+                row["dropped_rows"] = int(answer["dropped_rows"])
             if not np.isfinite(entry.direction).all():
                 row["status"] = "diverged"
             elif truths[entry.rung] is not None:
                 row["overlap"] = scores.overlap(entry.direction, truths[entry.rung], model.k)
                 row["least_overlap"] = scores.least_overlap(entry.direction, truths[entry.rung])
             elif "X" in answer and row["final"]:
-                row["p_value"] = signal_test(entry.direction, answer["X"], answer["y"], seed=seed)
+                row |= _on_held_out_rows(entry.direction, answer, seed)
             rows.append(row | {"version": version})
-    more = described | ({"p_value": 0.0} if "X" in answers else {})
+    more = described | ({"p_value": 0.0, "r2": 0.0, "dropped_rows": 0} if "X" in answers else {})
     writer.table(output, pa.Table.from_pylist(rows, columns.schema(more)))
+
+
+def _on_held_out_rows(direction: np.ndarray, answer: dict[str, Any], seed: int) -> Row:
+    X, y = answer["X"], answer["y"]
+    row = {"p_value": signal_test(direction, X, y, seed=seed, groups=answer["groups"])}
+    if direction.ndim == 1:
+        link = fit_link(answer["X_fit"] @ direction, answer["y_fit"])
+        row["r2"] = held_out_r2(X @ direction, y, link)
+    return row
 
 
 def _facts(cell: Cell, path: Path, truths: Any) -> list[list[list[Row]]]:

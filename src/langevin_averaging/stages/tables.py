@@ -17,7 +17,7 @@ from .exports import save_exponents
 from .origin import Origin
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
-_TEXT = ["link", "start", "sampling"]
+_TEXT = ["link", "function", "start", "sampling"]
 
 
 def tables(
@@ -58,6 +58,7 @@ def tables(
         used = rows.columns[rows.notna().any()]
         options = {key: value for key, value in given.items() if not (value is None or key in used)}
         marks = {"ladder": cell.model.is_ladder, "chosen": bool(curve.estimators)}
+        labels["function"] = call.function
         frames.append(rows.assign(**options | labels | marks))
     table = pd.concat(frames, ignore_index=True).assign(experiment=name)
     # Two entries of one method may overlap, say in their seeds.

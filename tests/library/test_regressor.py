@@ -1,0 +1,135 @@
+"""The scikit-learn estimator, the sliced methods, and rows that are not independent."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.utils.estimator_checks import check_estimator
+from statsmodels.regression import dimred
+
+import langevin_averaging as la
+from langevin_averaging import sklearn as ours
+from langevin_averaging.analysis.link_fit import fit_link
+from langevin_averaging.models.repeats import clusters
+from langevin_averaging.sklearn import SingleIndexRegressor
+
+
+def measured(link, d, n, seed=0):
+    """Return correlated, unscaled columns, the labels, and the best predictions."""
+    problem, truth = la.single_index(d, n, link, seed, noise=0.3)
+    mixing = np.eye(d) + np.random.default_rng(seed).standard_normal((d, d)) / (2 * d**0.5)
+    X = problem.X @ mixing * np.geomspace(1, 1e3, d) + 50
+    return X, problem.y.astype(float), problem.link(problem.X @ truth)
+
+
+def shortfall(model, X, y, best, n):
+    """Return how far the held-out R² is below the best possible."""
+    return (
+        1 - np.mean((y - best)[n:] ** 2) / y[n:].var() - model.fit(X[:n], y[:n]).score(X[n:], y[n:])
+    )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_it_passes_scikit_learns_checks():
+    check_estimator(SingleIndexRegressor())
+
+
+@pytest.mark.parametrize(
+    ("link", "start"),
+    [
+        ("square_gaussian", "limit"),
+        ("abs", "limit"),
+        ("-t^3", "limit"),
+        ("-abs(t)", "langevin"),
+    ],
+)
+def test_it_comes_near_the_best_possible_fit(link, start):
+    model = SingleIndexRegressor(start=start, random_state=0)
+    X, y, best = measured(link, 10, 6000)
+    assert shortfall(model, X, y, best, 3000) < 0.03
+    index = model.transform(X[:3000])
+    assert index.shape == (3000, 1) and (index.mean(), index.var()) == pytest.approx(
+        (0, 1), abs=1e-9
+    )
+    assert np.allclose(index[:, 0], X[:3000] @ model.coef_ + model.intercept_)
+
+
+def test_on_a_linear_truth_it_is_as_good_as_linear_regression():
+    for seed in range(3):
+        data = measured("identity", 15, 3200, seed)
+        models = SingleIndexRegressor(random_state=0), LinearRegression()
+        assert np.subtract(*(shortfall(model, *data, 200) for model in models)) < 0.02
+
+
+def test_a_refinement_that_predicts_worse_is_not_kept(monkeypatch):
+    monkeypatch.setattr(ours, "refine", lambda X, y, direction: np.roll(direction, 1))
+    X, y, _ = measured("identity", 6, 500)
+    model = SingleIndexRegressor(random_state=0).fit(X, y)
+    assert not model.refined_ and model.score(X, y) > 0.85
+
+
+def test_it_takes_an_encoders_constant_and_collinear_columns_in_a_pipeline():
+    X, y, _ = measured("abs", 4, 600)
+    frame = pd.DataFrame(X).add_prefix("x").assign(site=list("abc") * 200, same=1.5)
+    encoder = make_column_transformer((OneHotEncoder(), ["site"]), remainder="passthrough")
+    pipeline = make_pipeline(encoder, SingleIndexRegressor(random_state=0))
+    assert cross_val_score(pipeline, frame, y, cv=3).min() > 0.7
+    assert pipeline.fit(frame, y)[-1].coef_[-1] == 0
+
+
+def test_a_link_goes_on_as_a_line_and_a_constant_index_gives_the_mean():
+    t = np.linspace(-1, 1, 50)
+    assert fit_link(t, 3 * t + 1)(np.array([-5, 0.3, 9])) == pytest.approx([-14, 1.9, 28], rel=1e-4)
+    assert fit_link(0 * t, t + 2)(t) == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("method", "theirs", "link"),
+    [
+        (la.baselines.sir, lambda y, X: dimred.SIR(y, X).fit(slice_n=60), "t^3"),
+        (la.baselines.save, lambda y, X: dimred.SAVE(y, X).fit(slice_n=60), "abs"),
+    ],
+    ids=["sir", "save"],
+)
+def test_the_sliced_methods_agree_with_statsmodels(method, theirs, link):
+    X, y, _ = measured(link, 6, 600)
+    expected, problem = theirs(y, X).params.T, la.SingleIndex(X, y, link, check=False)
+    assert abs(method(problem) @ expected[0]) == pytest.approx(np.linalg.norm(expected[0]))
+    plane = method(problem, rank=2)
+    assert np.allclose(expected[:2] @ plane.T @ plane, expected[:2], atol=1e-6)
+
+
+def test_the_link_picks_their_sign_and_tied_labels_share_a_slice():
+    problem, truth = la.single_index(8, 2000, "-t")
+    assert la.baselines.sir(problem) @ truth > 0.95
+    order = np.argsort(problem.X[:, 0])  # a split of equal labels would find this column
+    signs = la.SingleIndex(problem.X[order], np.sign(problem.y[order]), "-t")
+    assert la.baselines.sir(signs) @ truth > 0.95
+
+
+def test_a_frame_and_a_series_in_two_orders_are_refused_everywhere():
+    X, y, _ = measured("identity", 3, 50)
+    X, y = pd.DataFrame(X), pd.Series(y)
+    for use in (
+        la.standardise,
+        la.standardise(X, y).transform,
+        SingleIndexRegressor().fit,
+        lambda X, y: la.SingleIndex(X, y, "t"),
+        lambda X, y: la.signal_test(np.ones(3), X, y),
+    ):
+        with pytest.raises(ValueError, match="same index in different orders"):
+            use(X, y.sort_values())
+    assert np.allclose(la.standardise(X, y).transform(X), la.standardise(X, y).X)
+
+
+def test_copies_and_groups_stay_together_and_replicates_do_not():
+    X = np.array([[0.0, 1], [2, 3], [-0.0, 1], [4, 5], [6, 7]])
+    assert list(clusters(X, np.arange(5))) == [0, 1, 2, 3, 4]
+    assert list(clusters(X, np.array([9, 1, 9, 3, 4]))) == [0, 1, 0, 2, 3]
+    assert list(clusters(X, np.array([9, 1, 9, 3, 4]), np.array(list("abccd")))) == [0, 1, 0, 0, 2]
+    factorial, rng = np.tile(np.eye(4), (50, 1)), np.random.default_rng(0)
+    assert clusters(factorial, rng.integers(2, size=200)).max() == 199
