@@ -114,7 +114,7 @@ def scaling(
     seeds: int | Iterable[int] = 12,
     n: Literal["auto"] | Callable[[int], Iterable[float]] = "auto",
     level: float = curves.LEVEL,
-    model_keys: Mapping[str, Iterable[float]] | None = None,
+    model_keys: Mapping[str, Sequence[float]] | None = None,
     theory: Mapping[str, float] | None = None,
     most_n: int | None = None,
     progress: bool = True,

@@ -28,7 +28,8 @@ def draw(read: labels.Reader) -> Figure:
         read("thresholds"), on=[*CASE, *VARIANT, "d"], suffixes=("", " fitted")
     )
     figure, panels = style.facets(rows, style.columns_for(2.4, 2), height=2.3)
-    look, legends, fits = looks.distinct(rows), {}, read("exponents")
+    look, fits = looks.distinct(rows), read("exponents")
+    legends: dict[Any, dict[str, Line2D]] = {}
     for axes, case in panels:
         legends[axes] = {}
         for (name,), curve in labels.groups(case.sort_values(x, kind="stable"), ["curve"]):

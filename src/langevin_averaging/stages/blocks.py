@@ -59,7 +59,7 @@ def _on_rungs(cell: Cell, sizes: list[int]) -> Cell:
 def _metrics(origin: Origin, writer: Writer, cell: Cell, save_seconds: float) -> Any:
     """Return a cell's metrics. Of the files on the way there, only the runs are kept."""
     model, stored = cell.model, paths.seed_files(paths.BLOCK_RUN, cell)
-    sizes: Any = model_words(model), model.k, model.d, str(paths.data_wildcards(model)["n"])
+    sizes = model_words(model), model.k, model.d, str(paths.data_wildcards(model)["n"])
     seeds, found = paths.seed_ranges(cell.seeds), list(map(Path, stored))
 
     def of(stage: str, *inputs: Path) -> Origin:
@@ -70,7 +70,7 @@ def _metrics(origin: Origin, writer: Writer, cell: Cell, save_seconds: float) ->
             Path(folder, name) for name in ("data.npz", "truth.npz", "estimates.npz", "m.parquet")
         )
         for seed, output in zip(cell.seeds, stored, strict=True):
-            data.data(of("data"), *sizes, seed=seed, store="recipe", output=str(drawn))
+            data.data(of("data"), *sizes, seed, "recipe", str(drawn))
             if method := cell.dynamics:
                 words = [method.name, *(f"{k}={spell(v)}" for k, v in cell.calls[0].options)]
                 runs.dynamics(of("dynamics", drawn), drawn, words, output, save_seconds)
@@ -80,7 +80,7 @@ def _metrics(origin: Origin, writer: Writer, cell: Cell, save_seconds: float) ->
         if model.planted:
             data.truth(of("truth"), model.d, seeds, str(truth))
         else:
-            data.own_truth(of("own_truth"), *sizes, seeds=seeds, output=str(truth))
+            data.own_truth(of("own_truth"), *sizes, seeds, str(truth))
         estimate.estimate(of("estimate", *found), found, str(estimates), cell.rank, cell.estimators)
         metrics.metrics(
             of("metrics", estimates, truth, *found), estimates, found, truth, str(table)

@@ -22,7 +22,8 @@ from .origin import Writer
 
 def stored_rungs(writer: Writer) -> dict[int, dict[str, Any]]:
     """Return the arrays at each n of the writer's run that a current file already holds."""
-    cell, found = Cell.from_record(writer.record["cell"]), {}
+    cell = Cell.from_record(writer.record["cell"])
+    found: dict[int, dict[str, Any]] = {}
     for path in () if os.environ.get(FORCED) else _other_ladders(cell):
         files.WATCH.ignore(path)
         with suppress(FileNotFoundError, CacheError):  # it is being made again, or is damaged
