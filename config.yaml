@@ -77,7 +77,7 @@ experiments:
   rivals_tensor:
     caption: The closed form that Algorithm 1 converges to, beside other methods for tensor PCA.
     model: tensor_pca
-    <<: &rivals {k: [3, 4], d: [12, 18, 27], seeds: 8, seeds_per_job: 8}
+    <<: &rivals {k: [3, 4], d: [10, 16, 25, 40], seeds: 12, seeds_per_job: 12}
     n: {from: 0.01 * d^2, to: 2.56 * d^2, points: 9}
     methods: [limit, unfolding, homotopy, power_iteration, amp]
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import checks, links
+from . import checks, links, sphere
 from .analysis.link_fit import fit_link, refine
 from .baselines import sir, stationary_limit
 from .dynamics.langevin import langevin
@@ -34,6 +34,7 @@ _HERMITE = {
     "h_4": (4, 1),
     "-h_4": (4, -1),
 }
+_LINE = "linear regression"
 _FOLDS, _ENOUGH_ROWS = 5, 500  # further folds are scored until so many rows have been held out
 
 Start = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -49,7 +50,7 @@ class SingleIndexRegressor(
 
     The columns are whitened. Averaging, under each Hermite link up to degree 4, and sliced inverse
     regression each give a start, which local search refines. The start that predicts held-out
-    rows best, refined or not, is then fitted on all rows.
+    rows best, refined or not, is then fitted on all rows, if it clearly beats a straight line.
 
     Args:
         start: 'limit' for the closed form that Algorithm 1 converges to, or 'langevin' for
@@ -69,7 +70,8 @@ class SingleIndexRegressor(
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows that share a value of `groups`, or are copies, are held out together."""
         checks.one_of("start", self.start, ("limit", "langevin"))
-        checks.same_rows(X, y)
+        for column in (y, groups):
+            checks.same_rows(X, column)
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         utils.check_consistent_length(X, groups)
         seed = int(utils.check_random_state(self.random_state).randint(2**31))
@@ -77,14 +79,14 @@ class SingleIndexRegressor(
         variances, axes = np.linalg.eigh(data.X.T @ data.X / len(y))
         axes = axes[:, variances > 0.5]  # the others are 0
         white = data.X @ axes
-        self.start_, self.refined_, direction = "none", False, np.ones(axes.shape[1])
-        if axes.shape[1] > 1:
-            together = clusters(X, y, None if groups is None else np.asarray(groups))
+        self.start_, self.refined_, direction = _LINE, False, np.ones(0)
+        if axes.size:
+            together = clusters(X, y, None if groups is None else np.asarray(groups, str))
             direction = self._search(white, data.y, together, seed)
         direction = direction if data.y @ white @ direction >= 0 else -direction
         self.coef_ = data.to_original(axes @ direction)
         self.intercept_ = -float(np.mean(X @ self.coef_))
-        self.link_ = fit_link(X @ self.coef_ + self.intercept_, y)
+        self.link_ = fit_link(X @ self.coef_ + self.intercept_, y, straight=self.start_ == _LINE)
         self._n_features_out = 1  # scikit-learn's mixin names the index by it
         return self
 
@@ -103,32 +105,46 @@ class SingleIndexRegressor(
     def _search(self, X: np.ndarray, y: np.ndarray, together: np.ndarray, seed: int) -> np.ndarray:
         if (count := len(np.unique(together))) < 2:
             raise ValueError("groups must have at least 2 values, so that one can be held out")
-        starts: dict[str, Start] = {
-            name: partial(self._averaged, *_HERMITE[name], seed) for name in _HERMITE
-        }
-        starts["sir"] = _by_slices
+        if len(y) < 5 * (X.shape[1] + 3):  # too few rows to tell a curve from chance
+            return _or_any(_by_least_squares, X, y)
+        starts: dict[str, Start] = {_LINE: _by_least_squares}
+        if X.shape[1] == 1:
+            starts["none"] = _by_least_squares
+        else:
+            starts |= {name: partial(self._averaged, *_HERMITE[name], seed) for name in _HERMITE}
+            starts["sir"] = _by_slices
         folds = model_selection.GroupKFold(min(_FOLDS, count), shuffle=True, random_state=seed)
         scored = -(-_ENOUGH_ROWS * _FOLDS // len(y))
-        tried: dict[tuple[str, bool], list[tuple[float, np.ndarray]]] = {}
+        tried: dict[tuple[str, bool], list[tuple[np.ndarray, np.ndarray]]] = {}
         for used, held_out in islice(folds.split(X, groups=together), scored):
             rows, labels = X[used], y[used]
             for name, start in starts.items():
-                first = _or_any(start, rows, labels)
-                for refined, found in ((False, first), (True, refine(rows, labels, first))):
-                    error = fit_link(rows @ found, labels).error(X[held_out] @ found, y[held_out])
-                    tried.setdefault((name, refined), []).append((error, found))
-        best = min(tried, key=lambda each: sum(error for error, _ in tried[each]))
-        self.start_, self.refined_ = best
+                found = _or_any(start, rows, labels)
+                for refined in (False,) if start is _by_least_squares else (False, True):
+                    found = refine(rows, labels, found) if refined else found
+                    link = fit_link(rows @ found, labels, straight=name == _LINE)
+                    squares = (link(X[held_out] @ found) - y[held_out]) ** 2
+                    tried.setdefault((name, refined), []).append((squares, found))
+        errors = {each: np.concatenate([squares for squares, _ in tried[each]]) for each in tried}
+        best = min(errors, key=lambda each: errors[each].mean())
+        # Among so many, one may beat the line by chance: ask for a standard error.
+        gains = errors[_LINE, False] - errors[best]
+        if gains.mean() > gains.std() / np.sqrt(len(gains)):
+            self.start_, self.refined_ = best
         if not self.refined_:
             return _or_any(starts[self.start_], X, y)
         # The start on all rows could lie in another basin than the one that won.
-        return refine(X, y, min(tried[best], key=lambda each: each[0])[1])
+        return refine(X, y, min(tried[best], key=lambda each: each[0].mean())[1])
 
     def _averaged(self, k: int, sign: int, seed: int, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         problem = SingleIndex(X, sign * y, links.hermite(k), check=False)
         if self.start == "limit":
             return stationary_limit(problem)
         return estimate(langevin(problem, seed=seed, tolerance=0.1, batch_size="auto"), k=k)
+
+
+def _by_least_squares(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return sphere.leading_direction(np.linalg.lstsq(X - X.mean(axis=0), y - y.mean(), 1e-8)[0])
 
 
 def _by_slices(X: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -133,3 +133,19 @@ def test_copies_and_groups_stay_together_and_replicates_do_not():
     assert list(clusters(X, np.array([9, 1, 9, 3, 4]), np.array(list("abccd")))) == [0, 1, 0, 0, 2]
     factorial, rng = np.tile(np.eye(4), (50, 1)), np.random.default_rng(0)
     assert clusters(factorial, rng.integers(2, size=200)).max() == 199
+
+
+def test_copies_and_tiny_tables_do_not_make_the_link_interpolate():
+    for seed in range(3):
+        X = (rng := np.random.default_rng(seed)).standard_normal((560, 3))
+        y = X[:, 0] + rng.standard_normal(560)
+        for rows in (np.tile(np.arange(60), 5), np.arange(14)):
+            models = SingleIndexRegressor(random_state=0), LinearRegression()
+            ours, line = (m.fit(X[rows], y[rows]).score(X[60:], y[60:]) for m in models)
+            assert ours > line - 0.15
+        assert (
+            np.ptp(
+                np.diff(fit_link(np.tile(X[:60, 0], 5), np.tile(y[:60], 5))(np.linspace(-1, 1, 21)))
+            )
+            < 0.2
+        )

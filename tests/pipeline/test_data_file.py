@@ -182,3 +182,13 @@ def test_columns_are_ignored_encoded_and_grouped(tmp_path):
     X, y, groups, dropped = read_table(written(tmp_path, text), "mass", {}, roles)
     assert X.to_dict("list") == {"site=1": [0, 0, 1], "site=None": [0, 1, 0], "a": [5, 7, 8]}
     assert (list(y), list(groups), dropped) == ([1, 3, 4], [0, 0, 1], 2)
+
+
+def test_a_code_for_a_missing_level_matches_as_pandas_writes_it(tmp_path):
+    path = written(tmp_path, "s,mass\n1.0,1\n-999.0,2\n2.0,3\n")
+    assert read_table(path, "mass", {"na_values": [-999]}, Roles((), ["s"], "drop")).dropped == 1
+
+
+def test_stray_quotes_swallow_no_rows(tmp_path):
+    path = written(tmp_path, 'a,mass,note\n1,2,"big\n3,4,x\n5,6,big"\n7,8,y\n')
+    assert "holds whole rows" in refusal(path, {"usecols": ["a", "mass"]})

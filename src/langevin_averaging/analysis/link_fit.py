@@ -8,7 +8,7 @@ import scipy
 
 from .. import sphere
 
-_SEGMENTS = 20
+_SEGMENTS, _ROWS_PER_DEGREE = 20, 4
 _PENALTIES = np.geomspace(1e-7, 1e5, 25)
 _MOST_STEPS, _LEAST_GAIN = 30, 1e-4  # of the mean squared error
 
@@ -20,20 +20,28 @@ class FittedLink:
     spline: Any
 
     def __call__(self, index: Any) -> np.ndarray:
-        inside = np.clip(index, *self.spline.t[[0, -1]])
-        return self.spline(inside) + self.spline(inside, nu=1) * (index - inside)
+        low, high = self.spline.t[[0, -1]]
+        # The slope at an end rests on a few rows, so take that over the last third.
+        ends = self.spline(np.linspace(low, high, 4))
+        below, _, above = np.diff(ends) * 3 / (high - low)
+        inside = np.clip(index, low, high)
+        return self.spline(inside) + np.where(index < low, below, above) * (index - inside)
 
     def error(self, index: np.ndarray, y: np.ndarray) -> float:
         """Return the mean squared error."""
         return float(np.mean((self(index) - y) ** 2))
 
 
-def fit_link(index: np.ndarray, y: np.ndarray) -> FittedLink:
+def fit_link(index: np.ndarray, y: np.ndarray, straight: bool = False) -> FittedLink:
     """Penalise the spline's curvature, by as much as generalised cross-validation says."""
-    BSpline, n, mean = scipy.interpolate.BSpline, len(y), y.mean()
+    BSpline, mean = scipy.interpolate.BSpline, y.mean()
     low, high = index.min(), index.max()
     if high - low <= 1e-9 * max(abs(low), abs(high)):
         return FittedLink(BSpline([0, 0, 1, 1], [mean, mean], 1))
+    if straight:
+        slope = (index - index.mean()) @ (y - mean) / np.sum((index - index.mean()) ** 2)
+        ends = mean + slope * (np.array([low, high]) - index.mean())
+        return FittedLink(BSpline([low, low, high, high], ends, 1))
     # Half-way between quantiles, which leave the tails bare, and even steps, which outliers waste.
     shares = np.linspace(0, 1, _SEGMENTS + 1)
     inner = (np.quantile(index, shares) + low + shares * (high - low))[1:-1] / 2
@@ -48,8 +56,11 @@ def fit_link(index: np.ndarray, y: np.ndarray) -> FittedLink:
     shrunk = 1 / (seen + np.outer(_PENALTIES, 1 - seen))
     residual = np.sum((y - mean) ** 2) - (2 * shrunk - seen * shrunk**2) @ moments**2
     # Plain cross-validation undersmooths now and then, and 1.4 is Kim and Gu's (2004) cure.
-    free = np.maximum(n - 1.4 * shrunk @ seen, 1e-3)
-    best = np.argmin(np.maximum(residual, 0) / free**2)
+    # Copies of a row count once, and each degree of freedom needs a few rows.
+    freedom, n = shrunk @ seen, len(np.unique(index.astype(np.float32) + y))
+    allowed = np.flatnonzero(freedom <= n / _ROWS_PER_DEGREE)
+    scores = np.maximum(residual[allowed], 0) / (n - 1.4 * freedom[allowed]) ** 2
+    best = allowed[np.argmin(scores)] if len(allowed) else -1
     return FittedLink(BSpline(knots, mean + vectors @ (shrunk[best] * moments), 3))
 
 

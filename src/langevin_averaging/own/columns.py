@@ -118,7 +118,11 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
     for j in np.flatnonzero(table.columns == ""):
         column = table.iloc[:, j]
         numeric = column.dtype.kind in "fiu"
-        names_rows = j == 0 and column.is_unique and (not numeric or (column % 1 == 0).all())
+        names_rows = (
+            not any(table.columns[:j])
+            and column.is_unique
+            and (not numeric or (column % 1 == 0).all())
+        )
         if column.notna().any() and not names_rows:
             raise ValueError(
                 f"{_where(column.notna().rename(int(j) + 1))} has a value but no name. Name it, or "
@@ -143,7 +147,7 @@ def _numbers(table: pd.DataFrame, marks: dict[str, str]) -> pd.DataFrame:
         if (bad := column.notna() & ~np.isfinite(numbers[name])).any():
             entry = str(column[bad].iloc[0]).strip()
             fault = f"{_where(bad)} holds {entry[:40]!r}, which is no finite number"
-            raise ValueError(f"{fault}: {_remedy(table, entry)}")
+            raise ValueError(f"{fault}: {_remedy(table, entry, marks)}")
     return pd.DataFrame(numbers, index=table.index)
 
 
@@ -156,7 +160,7 @@ def _number(marks: dict[str, str], entry: Any) -> float:
         return np.nan
 
 
-def _remedy(table: pd.DataFrame, entry: str) -> str:
+def _remedy(table: pd.DataFrame, entry: str, marks: dict[str, str]) -> str:
     """Suggest a format only if every number that was left as text fits it."""
     entries = table.select_dtypes(exclude=["number", "bool"]).to_numpy().ravel()
     texts = {text.strip().lstrip("+-") for text in entries if isinstance(text, str)}
@@ -165,11 +169,13 @@ def _remedy(table: pd.DataFrame, entry: str) -> str:
     fits = [
         each for each in fits if not (each.startswith('decimal: ",",') and 'decimal: ","' in fits)
     ]
+    if (table.select_dtypes("float") % 1 > 0).mean().max() > 0.5:  # so the decimal mark is right
+        fits = [each for each in fits if each.startswith('decimal: ","') == (marks.get(",") == ".")]
     if fits and entry.lstrip("+-") in texts:
         return " or ".join(f"use `read: {{{each}}}`" for each in fits)
     return (
-        "list the column under `categorical` or `ignore`, or the value under `read: na_values`, or "
-        "the line, counted from 0, under `read: skiprows`"
+        "list the column under `categorical` or `ignore`. Or, in `read`, list the value under "
+        "na_values, true_values or false_values, or leave its line out by skiprows or skipfooter"
     )
 
 

@@ -54,7 +54,9 @@ class FileModel(LinkedModel):
         return f"file:{self.source}"
 
     def remarks(self) -> list[str]:
-        return [*super().remarks(), *(f"Warning: {note}." for note in self._summary().notes)]
+        rows, d, notes = self._summary()
+        read = f"{self.source} has {rows:,} rows and {d} features."
+        return [*super().remarks(), read, *(f"Warning: {note}." for note in notes)]
 
     def draw(self, seed: int) -> Problems:
         data = self._split(seed)[0]

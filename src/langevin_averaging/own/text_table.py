@@ -102,6 +102,10 @@ def read(path: Path, label: str, options: Options, as_text: list[str]) -> pd.Dat
     ).set_axis(names, axis="columns")
     if len(table) == len(numbers[: options.nrows]):  # or else a quoted text spans lines
         table.index = pd.Index(numbers[: options.nrows], name="line")
+    elif _swallows_rows(table, sep):
+        raise ValueError(
+            "a quoted text holds whole rows: mend its quotes, or set `read: quotechar`"
+        )
     used = places("usecols", options.usecols, names) if options.usecols else range(len(names))
     index = (
         () if options.index_col is False else places("index_col", as_list(options.index_col), names)
@@ -109,12 +113,21 @@ def read(path: Path, label: str, options: Options, as_text: list[str]) -> pd.Dat
     return table.iloc[:, sorted({*used, *beyond} - {*index})]
 
 
+def _swallows_rows(table: pd.DataFrame, sep: str) -> bool:
+    """Tell whether a line inside a quoted text has the numbers of a row."""
+    texts = table.select_dtypes(exclude="number").to_numpy().ravel()
+    inner = (line for text in texts if isinstance(text, str) for line in text.split("\n")[1:])
+    least = max(table.select_dtypes("number").count().astype(bool).sum(), 2)
+    return any(sum(map(bool, map(NUMERAL.fullmatch, line.split(sep)))) >= least for line in inner)
+
+
 def _level(missing: Collection[str], text: str) -> str | None:
     """Of the words that pandas takes as missing, such as None, most can be a level.
 
     A space in front hides them from pandas.
     """
-    return None if text.strip() in ("", "NA", *missing) else f" {text}"
+    spelled = {text.strip(), re.sub(r"\.0*$", "", text.strip())}  # -999.0 is -999
+    return None if spelled & {"", "NA", *missing} else f" {text}"
 
 
 def _lines(path: Path, options: Options) -> dict[int, str]:

@@ -32,8 +32,9 @@ KINDS = {
     "collapse": f"Overlap² against n over the theory's power of d, or the fitted one. {_MEANS}",
     "methods": f"Overlap² against n for all methods, on the same data at one d. {_MEANS}",
     "index": (
-        "The label against the estimated index, on the rows that the first seed held out. p is "
-        "that of a permutation test for any dependence between the two."
+        "The label against the estimated index, on the rows that the first seed held out, for the "
+        "three best estimates. Those that coincide are drawn once. p is that of a permutation "
+        "test for any dependence between the two."
     ),
     "cost": f"Overlap against the number of drift evaluations. {_SEEDS}",
     "map": (
