@@ -67,7 +67,9 @@ class Study:
 
     def __repr__(self) -> str:
         shown = ["method", "setting", "exponent", "low", "high", "d_min", "d_max", "caveat"]
-        return self.exponents[shown].round(2).to_string(index=False)
+        return (
+            self.exponents[shown].fillna({"caveat": ""}).round(2).to_string(index=False, na_rep="?")
+        )
 
 
 def thresholds(
@@ -112,7 +114,7 @@ def scaling(
     *,
     d: Iterable[int],
     seeds: int | Iterable[int] = 12,
-    n: Literal["auto"] | Callable[[int], Iterable[float]] = "auto",
+    n: Literal["auto"] | Callable[..., Sequence[float]] = "auto",
     level: float = curves.LEVEL,
     model_keys: Mapping[str, Sequence[float]] | None = None,
     theory: Mapping[str, float] | None = None,
@@ -127,6 +129,7 @@ def scaling(
             not change the problem. If it takes `seed`, it gets one that is not the model's.
         seeds: a count, or the seeds themselves.
         n: "auto" searches for each threshold. A function from d to a list gives the rungs.
+            It also gets those of `model_keys` that it names.
         level: the mean of overlap² over seeds that defines the threshold.
         model_keys: further arguments of the model, each with a list of numbers to try.
         theory: the exponent that you expect of each method, for the table and the figures.
@@ -160,7 +163,10 @@ def scaling(
         for keys, size in product(variants, dimensions):
             case = _Case(model, keys, size, methods)
             if callable(n):
-                given = _counts(f"n({size})", np.round(np.asarray(n(size), float)).ravel(), 1)
+                wanted = {
+                    name: keys[name] for name in keys.keys() & inspect.signature(n).parameters
+                }
+                given = _counts(f"n({size})", np.round(np.ravel(n(size, **wanted))), 1)
                 rungs = dict.fromkeys(methods, given)
             else:
                 most = most_n or min(search.MOST_N, search.MOST_GB * 10**9 // (32 * (size + 1)))
@@ -175,8 +181,9 @@ def scaling(
     metrics = pd.DataFrame(rows).astype({"link": "string"})
     study = Study(metrics, **ladders.tables(metrics, level, theory))
     for row in study.thresholds.query("censored").itertuples():
-        remedy = "raise most_n" if n == "auto" and row.n_max > row.n_min else "widen n"
-        warnings.warn(f"{ladders.censored(row)}: {remedy}, or give other rungs as n", stacklevel=3)
+        searched = "raise most_n" if row.censored_because == "never crosses" else "raise level"
+        remedy = "widen n" if callable(n) else f"{searched}, or give the rungs as n"
+        warnings.warn(f"{ladders.censored(row)}: {remedy}", stacklevel=3)
     return study
 
 

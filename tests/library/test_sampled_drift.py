@@ -1,6 +1,7 @@
 """Algorithm 1 with a batch in place of the exact drift."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -126,7 +127,7 @@ def test_a_batchs_noise_does_not_shorten_the_default_step_and_a_stiff_drift_does
 def test_a_users_problem_is_sampled_and_its_defaults_cost_one_exact_step():
     problem = Linear()
     run = la.langevin(problem, batch_size="auto")
-    assert problem.exact_points == 64 and 0 < run.parameters["batch_size"] < 500
+    assert problem.exact_points == 64 + 8 and 0 < run.parameters["batch_size"] < 500
     assert la.estimate(run, k=1) @ problem.theta_star > 0.97
     assert_same_run(run, la.langevin(problem, batch_size="auto"))
 
@@ -180,3 +181,19 @@ def test_a_users_estimate_of_the_wrong_shape_is_refused():
     problem.sampled_drift = lambda theta, rng, batch_size: random_points(8)
     with pytest.raises(ValueError, match=r"problem\.sampled_drift"):
         la.langevin(problem, batch_size=5)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda right, theta, rng, size: -right(theta, rng, size),
+        lambda right, theta, rng, size: size * right(theta, rng, size),
+        lambda right, theta, rng, size: right(theta, np.random.default_rng(0), size),
+    ],
+    ids=["sign", "sum", "one batch"],
+)
+def test_a_users_biased_estimate_is_refused(wrong):
+    problem = Linear()
+    problem.sampled_drift = partial(wrong, problem.sampled_drift)
+    with pytest.raises(ValueError, match="does not average"):
+        la.langevin(problem, eps=1, T=1, batch_size=64)

@@ -84,7 +84,9 @@ class _Threshold:
             "n_max": self.sizes[-1],
             "seeds": self.seeds,
             "runs": len(self.rows),
-            "flagged": int((self.rows["status"] != "ok").sum()) if "status" in self.rows else 0,
+            "flagged": int(
+                (self.rows["overlap"].isna() | (self.rows.get("status", "ok") != "ok")).sum()
+            ),
         }
 
 

@@ -19,10 +19,11 @@ _PILOT = 512
 
 
 def checked(batch_size: Any) -> int | str | None:
-    if isinstance(batch_size, str) and batch_size != "auto":
-        raise ValueError(f"batch_size must be a whole number, 'auto' or None, not {batch_size!r}")
-    is_number = not (batch_size is None or isinstance(batch_size, str))
-    return checks.count("batch_size", batch_size) if is_number else batch_size
+    if isinstance(batch_size, str):
+        return (
+            "auto" if checks.one_of("batch_size", batch_size, ("auto", "exact")) == "auto" else None
+        )
+    return None if batch_size is None else checks.count("batch_size", batch_size)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ def choose(
         return None
     else:  # small beside the data, in case a user's problem draws without replacement
         pilot = math.ceil(min(terms.break_even(1) / 8, _PILOT))
+    terms.check(terms.rounded(pilot), stream(seed, "batches", problem.d))
     # A signal that a fiftieth of a run's evaluations do not show, its averages do not show either.
     most = math.inf if T is None else evaluations / 50
     probe = BatchProbe(terms, k, terms.rounded(pilot), seed, most)

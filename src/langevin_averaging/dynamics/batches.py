@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
+from .. import checks, sphere
 from ..kernels.arrays import in_blocks
 from ..models import monomials
-from ..models.problem import Drift, Problem, offers, tangent_drift
+from ..models.problem import Drift, Problem, offers, plain_drift, tangent_drift
 from ..models.single_index import SingleIndex, break_even
 from ..models.tensor_pca import TensorPCA, monomial_weights
 
@@ -53,6 +53,20 @@ class Terms:
 
         return SampledDrift(tangent_drift("problem.sampled_drift", estimate), rng)
 
+    def check(self, batch_size: int, rng: np.random.Generator) -> None:
+        """Refuse an estimate whose mean is clearly not the drift, as that of a wrong sign is."""
+        theta, drift = sphere.uniform(rng, 8, self.problem.d), self.sampled(batch_size, rng)
+        exact, found = (
+            plain_drift(self.problem)(theta),
+            np.array([drift(theta) for _ in range(256)]),
+        )
+        allowed = 30 * found.var(axis=0).sum() / len(found) + 1e-4 * np.sum(exact**2)
+        if np.sum((found.mean(axis=0) - exact) ** 2) > allowed:
+            raise ValueError(
+                "problem.sampled_drift does not average to problem.drift: check its sign and its "
+                "scale, and draw each batch from the rng that it is given"
+            )
+
 
 class _BuiltIn(Terms, ABC):
     """Terms that are drawn in groups of `unit`, by `edges`: the groups' cumulative chances."""
@@ -74,6 +88,9 @@ class _BuiltIn(Terms, ABC):
             return tangent_drift("the sampled drift", self.batch_drift(drawn))(theta)
 
         return SampledDrift(estimate, rng)
+
+    def check(self, batch_size: int, rng: np.random.Generator) -> None:
+        """The tests hold these against the exact drift."""
 
     @cached_property
     def _field(self) -> Any:

@@ -55,7 +55,7 @@ def langevin(
     tolerance: float = defaults.TOLERANCE,
     init: ArrayLike | None = None,
     burn_in: float = 0,
-    batch_size: int | Literal["auto"] | None = None,
+    batch_size: int | Literal["auto", "exact"] | None = None,
     compiled: bool = True,
     progress: bool = False,
     journal: Journal | None = None,

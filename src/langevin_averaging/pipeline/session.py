@@ -110,12 +110,12 @@ class Session:
                 sys.exit(f"Error in the config: {error}")
 
     def censored(self) -> list[str]:
-        """Name each censored threshold that this run has fitted, with the rungs that it lacks."""
+        """Name each censored threshold in a current table, with the rungs that it lacks."""
         from ..plots.findings import of_censored  # pandas is slow to import
 
         tables = [Path(paths.table(name, "thresholds")) for name in self.plan.ladders]
-        started = snapshot.FILE.stat().st_mtime
-        fitted = [file for file in tables if file.exists() and file.stat().st_mtime >= started]
+        judge = Jobs(self.plan).freshness  # the session's own remembers the files as they were
+        fitted = [file for file in tables if file.exists() and not judge.pending([str(file)])]
         return [line for file in fitted for line in of_censored(load_table(file).to_pandas())]
 
     def captions(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ..analysis.curves import CASE
 from . import labels, looks, style
 
-_MOST_LINES = 12
+_MOST_LINES, _LABEL_LETTERS = 12, 34
 _RUN = [*CASE, "method", "setting", "d", "n", "seed"]
 _HOLLOW: dict[str, Any] = {"markerfacecolor": "white", "markeredgewidth": 0.8}
 
@@ -27,7 +27,9 @@ def draw(read: labels.Reader) -> Figure:
         figure, panels = style.facets(rows)
     else:
         rows, panel = labels.named(rows, "d", "n"), _by_setting
-        figure, panels = style.facets(rows, style.columns_for(2.4, 2), 0.5 + 0.2 * count)
+        lines = max(len(textwrap.wrap(name, _LABEL_LETTERS)) for name in rows["curve"].unique())
+        height = 0.5 + (0.06 + 0.14 * lines) * count
+        figure, panels = style.facets(rows, style.columns_for(2.4, 2), height)
     for axes, case in panels:
         iterates = last.merge(case[[*_RUN, "curve"]])
         panel(axes, case, iterates, rows)
@@ -69,7 +71,7 @@ def _by_setting(axes: Any, case: pd.DataFrame, last: pd.DataFrame, rows: Any) ->
     flagged = case[case["status"] != "ok"]
     looks.ring(axes, flagged["overlap"], list(map(names.index, flagged["curve"])), "a run")
     axes.axvspan(*looks.equator_band(case, case["d"].iloc[0]), **looks.EQUATOR)
-    axes.set_yticks(range(len(names)), [textwrap.fill(name, 34) for name in names])
+    axes.set_yticks(range(len(names)), [textwrap.fill(name, _LABEL_LETTERS) for name in names])
     axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
     axes.set(xlabel="overlap with θ*", ylabel="", ylim=(len(names) - 0.5, -0.5))
     axes.set_xlim(right=1.06)

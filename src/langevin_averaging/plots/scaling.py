@@ -47,11 +47,13 @@ def draw(read: labels.Reader) -> Figure:
             _prediction(axes, case.dropna(subset="predicted"))
         if x == "d" or case[x].max() > 20 * case[x].min() > 0:
             style.ticks_at(axes, case[x])
-        level = f", for overlap² {case['level'].iloc[0]:g}" if "level" in case else ""
+        level = f", for overlap² = {case['level'].iloc[0]:g}" if "level" in case else ""
         axes.set(xlabel="dimension d" if x == "d" else x, yscale="log")
         axes.set_ylabel(f"samples n*{level}")
     seeds = "–".join(map(str, dict.fromkeys(rows["seeds"].agg(["min", "max"]))))
     style.key(figure.axes[0], f"95% interval (seeds: {seeds})", marker="|", ms=8, linestyle="")
+    if x == "d":
+        style.key(figure.axes[0], "after each name: the fitted exponent", linestyle="")
     return style.finish(figure, own_legends=legends)
 
 
