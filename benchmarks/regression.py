@@ -65,17 +65,21 @@ def scores(draw, d: int, n: int, seed: int) -> dict[str, float]:
 
 
 def thresholds() -> pd.DataFrame:
-    """Return the samples that the limit, SIR and SAVE need at d = 24, with noise 1."""
+    """Return the samples that the limit, SIR and SAVE need, with noise 1."""
     methods = {"limit": la.stationary_limit, "sir": la.baselines.sir, "save": la.baselines.save}
     named = {name: la.links.get(name) for name in ("identity", "abs", "square_gaussian")}
     rows = []
     for name, link in (named | {f"h_{k}": la.links.hermite(k) for k in (3, 4, 5)}).items():
         with warnings.catch_warnings(action="ignore"):  # the table shows what is censored
-            study = la.scaling(partial(la.single_index, link=link), methods, d=24, most_n=2**17)
-        found = study.thresholds.set_index("method")
+            study = la.scaling(
+                partial(la.single_index, link=link), methods, d=[24, 96], most_n=2**17
+            )
+        found = study.thresholds
+        found.index = found["method"] + found["d"].map(", d = {}".format)
+        found = found.rename_axis(None).sort_values("d", kind="stable")
         cells = found["n_star"].map(lambda n: f"{float(f'{n:.2g}'):,.0f}")
         cells = cells.mask(found["censored"], found["n_max"].map("over {:,.0f}".format))
-        rows.append({"link": name, "k": link.information_exponent} | cells[list(methods)].to_dict())
+        rows.append({"link": name, "k": link.information_exponent} | cells.to_dict())
     return pd.DataFrame(rows)
 
 

@@ -1,6 +1,5 @@
 """`la.scaling` and `la.thresholds`, on problems whose thresholds are known."""
 
-import io
 from functools import partial
 from itertools import combinations
 from types import SimpleNamespace
@@ -142,7 +141,7 @@ def test_a_bad_argument_is_named(bad):
 
 def test_six_curves_fit_a_column_with_their_exponents_and_no_text_collides(study):
     figure = study.plot(width=3.25, title="Spiked $inputs", legend={"look": "Our method"})
-    figure.savefig(io.BytesIO())
+    figure.draw_without_rendering()
     (axes,), fit = figure.axes, study.exponents.set_index("method").loc["look"]
     legend = axes.get_legend()
     names = [" ".join(text.get_text().split()) for text in legend.texts]

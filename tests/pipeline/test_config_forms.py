@@ -137,7 +137,7 @@ def test_near_numbers_are_two_cache_entries_and_formulas_are_rounded(plan):
         ("10 * d^2", "{from: d^2, to: d}", ["mine.n", "not below"]),
         ("10 * d^2", "{form: d, to: d^2}", ["mine.n.form", "'from'"]),
         ("10 * d^2", "9^9^9^9", ["mine.n", "positive"]),
-        ("10 * d^2", "__import__('os').system('true')", ["mine.n", "unknown name"]),
+        ("10 * d^2", "__import__('os').system('true')", ["mine.n", "no meaning"]),
         ("hermite", "relu", ["mine.k", "fixes k = 1"]),
         ("hermite", "sign(t)", ["mine.link", "jumps"]),
         ("    k: [3]\n", "", ["mine.k", "required"]),
@@ -233,7 +233,7 @@ def test_the_table_job_sees_the_grid_that_the_workflow_ran(file):
     made = Plan.from_files([ROOT / "config.yaml"] * (file.stem == "more_seeds") + [file])
     for name, curves in made.curves.items():
         sent = json.loads(Jobs(made).tables(name).arguments["grid"])
-        assert grid.expand(WithModelKeys.model_validate(sent)) == curves
+        assert grid.expand(WithModelKeys.model_validate(sent), made.config.limits) == curves
 
 
 @settings(derandomize=True, max_examples=300)

@@ -29,7 +29,7 @@ SEARCH = """\
 experiments:
   a:
     model: {function: "spikes:spiked", kappa: [0, 999]}
-    <<: {k: 1, d: [8, 16], n: auto, level: 0.8, seeds: 6, seeds_per_job: 4}
+    <<: {k: 1, d: [8, 16], n: auto, level: 0.8, seeds: 8, seeds_per_job: 6}
     title: Spiked
     legend: {mine: Ours}
     theory: {mine: k}
@@ -76,7 +76,7 @@ def test_a_search_gives_the_librarys_numbers(searched, monkeypatch):
     monkeypatch.syspath_prepend(searched[0])
     monkeypatch.delitem(sys.modules, "spikes", raising=False)
     spikes, keys = __import__("spikes"), {"model_keys": {"kappa": [0, 999]}, "progress": False}
-    study = la.scaling(spikes.spiked, {"mine": spikes.look}, d=[8, 16], seeds=6, level=0.8, **keys)
+    study = la.scaling(spikes.spiked, {"mine": spikes.look}, d=[8, 16], seeds=8, level=0.8, **keys)
     table, columns = (
         pd.read_parquet(searched[0] / FITS[0]),
         ["d", "n_star", "low", "n_max", "level"],
@@ -102,10 +102,10 @@ def test_a_censored_curve_is_named_at_the_end_with_its_mend(searched):
 def test_more_seeds_keep_the_pilot_and_the_whole_blocks(searched, tmp_path):
     folder = shutil.copytree(searched[0], tmp_path / "copy")
     assert pending(folder, "--", *FITS) == {}
-    project(folder, SEARCH.replace("seeds: 6", "seeds: 8"))
+    project(folder, SEARCH.replace("seeds: 8", "seeds: 10"))
     assert pending(folder, "--", METRICS) == {"block": 4, "tables": 1}
     rows, calls = build(folder)
-    assert calls == (rows["seed"] >= 6).sum() > 0  # the new seeds alone
+    assert calls == (rows["seed"] >= 8).sum() > 0  # the new seeds alone
     (folder / "spikes.py").write_text(MODULE + "EDITED = 1")
     assert "your module has changed: 9 block" in preview(folder)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-PILOT_SEEDS = 4
+PILOT_SEEDS, _SEARCHING_SEEDS = 8, 4  # all check the ladder's ends, which every seed runs anyway
 MOST_N, MOST_GB = 10**8, 2  # the default caps on a search
 _REACH = 2  # doublings to each side of the pilot's crossing
 _MOST_RUNGS_ADDED, _CLEAR_ODDS = 2, 3  # at an end whose odds of overlap² are nearer the level's
@@ -26,7 +26,9 @@ def ladder(
     lowest, highest = math.ceil(math.log2(least)), math.floor(math.log2(most))
     start = min(max(round(math.log2(first_size(d))), lowest), highest)
     seeds, ends = seeds[:PILOT_SEEDS], (lowest, start, highest)
-    middles = [round(2 * _crossing(square, seeds, level, ends)) / 2 for square in curves]
+    middles = [
+        round(2 * _crossing(square, seeds[:_SEARCHING_SEEDS], level, ends)) / 2 for square in curves
+    ]
     top, bottom = min(max(middles) + _REACH, highest), max(min(middles) - _REACH, lowest)
 
     def rungs(bottom: float) -> list[int]:
