@@ -87,6 +87,7 @@ def test_harmless_differences_change_nothing(tmp_path, text):
         (INDEXED, {"index_col": 9}, "index_col", {"index_col": 0}),
         (INDEXED, {"usecols": "a"}, "usecols", {"header": 0, "names": NAMES, "usecols": [1, 2, 3]}),
         (WITH_TEXT, {}, "row 1, column 'who'", {"usecols": NAMES}),
+        (WITH_TEXT.replace('"\n7', '\n"\n7'), {}, "column 'who'", {"usecols": NAMES}),
         (CLEAN + "\n1,,3\n", {}, "line 6, column 'b' has no value", {"nrows": 3}),
         (CLEAN + "1,inf,3\n", {}, "line 5, column 'b' holds 'inf'", {"skipfooter": 1}),
         (CLEAN + "1,2,3,4\n", {"usecols": NAMES}, "line 5, column 4", {"skiprows": [4]}),

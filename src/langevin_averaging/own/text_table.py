@@ -63,10 +63,10 @@ def read(path: Path, label: str, options: Options, as_text: list[str]) -> pd.Dat
     lines = _lines(path, options)
     sep = options.sep or options.delimiter or _separator(list(lines.values())[:_HEAD], options)
     lines = {
-        number: line for number, line in lines.items() if line.replace(sep, "").strip(' \t"\n')
+        n: line for n, line in lines.items() if line.replace(sep, "").replace('""', "").strip()
     }
     names, start = _header(_fields(list(lines.values())[:_HEAD], sep, options), label, options)
-    numbers = list(lines)[start : len(lines) - options.skipfooter]
+    numbers = list(lines)[start : -options.skipfooter or None]
     if not numbers:
         raise ValueError("there are no rows of data")
     body = [lines[number] for number in numbers]
