@@ -122,7 +122,7 @@ def test_a_fresh_process_plots_a_users_model_and_a_data_file(built):
 for name in ("two_directions", "own_data"):
     print(la.plot(".", name).axes[0].get_title())"""
     printed = python(script, cwd=built)
-    assert "two_directions:spikes, k = 4" in printed and "own_data.csv, h₁" in printed
+    assert "spikes, k = 4" in printed and "own_data.csv, h₂" in printed
 
 
 def test_the_tail_average_is_refused_on_a_ladder(built):

@@ -188,7 +188,7 @@ FILE = "model: {file: raw data.csv, label: %s, read: {skiprows: %d}}, k: 1, meth
         (own("plain", "{langevin: {estimators: auto}}"), "auto needs new samples"),
         (own("truthless", n="{from: 1, to: 9}"), "n: the model gives no truth"),
         (FILE % ("z", 1, "limit"), "'z'"),
-        (FILE % ("a", 0, "limit"), "skiprows"),
+        (FILE % ("a", 2, "limit"), "no line names the label"),
         (FILE % ("a", 1, "amp"), "amp: applies to tensor_pca only"),
         (FILE % ("a", 1, "limit, d: 3"), "d: the file gives it"),
         ("model: {file: no.csv, label: y}, k: 1, methods: limit", "there is no file 'no.csv'"),

@@ -170,7 +170,7 @@ def test_no_job_runs_a_file_that_its_hash_leaves_out(copy):
     ran = {}
     for words in {(words[0], "sgd" in words): words for words in commands}.values():
         if words[0] != "figure":  # the slowest, and `summary` has the same hash
-            files = map(Path, json.loads(python(WATCHED_JOB % words, cwd=copy)))
+            files = map(Path, json.loads(python(WATCHED_JOB % words, copy, {records.FORCED: "1"})))
             parts = {f.relative_to(PACKAGE).parts[0] for f in files if f.is_relative_to(PACKAGE)}
             ran[words[0]] = ran.get(words[0], set()) | parts
     assert "kernels" in ran["dynamics"] and "plots" in ran["summary"] and len(ran) == 10

@@ -139,7 +139,7 @@ def _pretty(name: str, text: str, phrases: dict[str, str]) -> str:
 
 def sampled(runs: pd.DataFrame) -> str:
     """Return what a title or a sentence adds if any of these runs had a sampled drift."""
-    batches = runs.loc[runs["method"] == "langevin", "batch_size"]
+    batches = runs[runs["method"] == "langevin"].get("batch_size", pd.Series())
     return ", sampled drift" if batches.notna().any() else ""
 
 
@@ -152,13 +152,13 @@ def flags(statuses: pd.Series) -> str:
     )
 
 
-def exponent(fit: Any) -> str:
+def exponent(fit: pd.Series) -> str:
     """Return a curve's exponent, with its interval, the theory's, and any caveat."""
     if pd.isna(fit.exponent):
         return "no exponent"
     low, high = ("?" if pd.isna(end) else f"{end:.2f}" for end in (fit.low, fit.high))
     notes = [f"theory\xa0{fit.theory:g}"] if pd.notna(fit.theory) else []
-    notes += [fit.caveat] if pd.notna(fit.caveat) else []
+    notes += [fit.caveat] if pd.notna(fit.get("caveat")) else []
     return ", ".join([f"{fit.exponent:.2f}\xa0[{low},\xa0{high}]", *notes])
 
 
