@@ -75,3 +75,5 @@ def test_a_file_with_neither_keeps_its_released_split(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((41, 2))).assign(y=range(41))
     held_out = np.sort(stream(3, "held_out", 2).permutation(41)[31:])
     assert list(model_of(table, tmp_path).answers(3)["y"]) == list(held_out)
+    assert "clustered" not in model_of(table, tmp_path).to_record()  # so its stored runs stay
+    assert model_of(pd.concat([table, table[:1]]), tmp_path).to_record()["clustered"]

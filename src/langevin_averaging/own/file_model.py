@@ -31,6 +31,7 @@ class FileModel(LinkedModel):
         target: the label's column.
         read: the reader's options, as JSON.
         roles: the keys `ignore`, `categorical`, `missing` and `groups` as JSON, if any is given.
+        clustered: set if some rows must stay together. 0.2.0 split those, so its runs are not kept.
         digest: of the file's bytes, so that a changed file makes its results stale.
     """
 
@@ -42,6 +43,7 @@ class FileModel(LinkedModel):
     target: str = ""
     read: str = "{}"
     roles: str | None = None
+    clustered: bool | None = None
     digest: str = ""
 
     def folders(self) -> list[str]:
@@ -54,7 +56,7 @@ class FileModel(LinkedModel):
         return f"file:{self.source}"
 
     def remarks(self) -> list[str]:
-        rows, d, notes = self._summary()
+        rows, d, _, notes = self._summary()
         read = f"{self.source} has {rows:,} rows and {d} features."
         return [*super().remarks(), read, *(f"Warning: {note}." for note in notes)]
 
@@ -102,14 +104,16 @@ class FileModel(LinkedModel):
 class _Summary(NamedTuple):
     rows: int
     d: int
+    clustered: bool
     notes: list[str]
 
 
 def sizes_of(source: str, target: str, read: str, roles: str | None = None) -> dict[str, Any]:
     """Return the fields of a `FileModel` that its file decides."""
     digest = fingerprint.of_file(path := _find(source))
-    rows, d, _ = _summary(path, digest, target, read, roles)
-    return {"d": d, "low": rows - rows // 4, "high": rows - rows // 4, "digest": digest}
+    rows, d, clustered, _ = _summary(path, digest, target, read, roles)
+    used = rows - rows // 4
+    return {"d": d, "low": used, "high": used, "clustered": clustered or None, "digest": digest}
 
 
 def _find(name: str) -> Path:
@@ -142,7 +146,7 @@ def _summary(path: Path, *reading: Any) -> _Summary:
             f"{largest:,} of the {rows:,} rows of {path.name} are one group, or copies of its "
             "rows, so that a quarter cannot be held out"
         )
-    return _Summary(rows, d, _notes(path.name, table))
+    return _Summary(rows, d, bool(largest > 1), _notes(path.name, table))
 
 
 def _notes(name: str, table: Any) -> list[str]:
