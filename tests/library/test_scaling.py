@@ -170,3 +170,12 @@ def test_the_threshold_is_drawn_against_a_key_of_the_model():
     (axes,) = found.plot().axes
     assert axes.get_xlabel() == "kappa" and axes.get_title() == "shifted, k = 1, d = 40"
     np.testing.assert_allclose(axes.lines[0].get_xydata(), [[0, 40], [4, 200], [9, 400]], rtol=0.1)
+
+
+def test_a_key_named_level_is_not_taken_for_the_thresholds():
+    def model(d, n, seed, level):
+        return shifted(d, n, seed, level)
+
+    (axes,) = scaling(model, {"look": look}, d=20, model_keys={"level": [2, 4]}).plot().axes
+    assert axes.get_xlabel() == "level" and axes.get_ylabel().endswith("= 0.5")
+    assert list(axes.lines[0].get_xdata()) == [2, 4]

@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis.curves import CASE, LEVEL, VARIANT
+from ..analysis.curves import CASE, VARIANT
 from . import labels, looks, style
-from .scaling import with_squares
+from .scaling import level_of, with_squares
 
 
 def overlap(read: labels.Reader) -> Figure:
     """Draw a panel for each method and setting."""
     rows = with_squares(read).query("ladder")
-    return _by_dimension(rows.assign(x=rows["n"], axis="samples n"), _level(read))
+    return _by_dimension(rows.assign(x=rows["n"], axis="samples n"), level_of(read))
 
 
 def collapse(read: labels.Reader) -> Figure:
@@ -35,13 +35,13 @@ def collapse(read: labels.Reader) -> Figure:
     )
     if rows.empty:
         return style.note("None of these curves has an exponent.")
-    return _by_dimension(rows.assign(x=rows["n"] / rows["d"] ** rows["power of d"]), _level(read))
+    return _by_dimension(rows.assign(x=rows["n"] / rows["d"] ** rows["power of d"]), level_of(read))
 
 
 def methods(read: labels.Reader) -> Figure:
     """Draw the methods side by side, at the greatest d that most of them share."""
     rows = with_squares(read)  # a method at a fixed n is a point
-    look, level = looks.distinct(rows), _level(read)
+    look, level = looks.distinct(rows), level_of(read)
     figure, panels = style.facets(rows)
     for axes, case in panels:
         present = case.groupby("d")["curve"].nunique()
@@ -50,10 +50,6 @@ def methods(read: labels.Reader) -> Figure:
             _means(axes, part, "n", level, zorder=2 + ours, linewidth=1 + ours, **look)
         axes.set(title=f"{axes.get_title()}, d = {d}", xlabel="samples n")
     return style.finish(figure, rows["curve"].unique())
-
-
-def _level(read: labels.Reader) -> float:
-    return read("thresholds").get("level", [LEVEL])[0]  # earlier releases have no such column
 
 
 def _by_dimension(rows: pd.DataFrame, level: float) -> Figure:

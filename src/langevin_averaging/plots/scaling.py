@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..analysis.curves import CASE, KEYS, VARIANT, squares, to_column
+from ..analysis.curves import CASE, KEYS, LEVEL, VARIANT, squares, to_column
 from . import labels, looks, style
 
 PREDICTION: dict[str, Any] = {"color": "#DDCC77", "linewidth": 4, "zorder": 0.5}
@@ -47,14 +47,17 @@ def draw(read: labels.Reader) -> Figure:
             _prediction(axes, case.dropna(subset="predicted"))
         if x == "d" or case[x].max() > 20 * case[x].min() > 0:
             style.ticks_at(axes, case[x])
-        level = f", for overlap² = {case['level'].iloc[0]:g}" if "level" in case else ""
         axes.set(xlabel="dimension d" if x == "d" else x, yscale="log")
-        axes.set_ylabel(f"samples n*{level}")
+        axes.set_ylabel(f"samples n*, for overlap² = {level_of(read):g}")
     seeds = "–".join(map(str, dict.fromkeys(rows["seeds"].agg(["min", "max"]))))
     style.key(figure.axes[0], f"95% interval (seeds: {seeds})", marker="|", ms=8, linestyle="")
     if x == "d":
         style.key(figure.axes[0], "after each name: the fitted exponent", linestyle="")
     return style.finish(figure, own_legends=legends)
+
+
+def level_of(read: labels.Reader) -> float:
+    return read("thresholds").get("level", [LEVEL])[0]  # earlier releases have no such column
 
 
 def with_squares(read: labels.Reader) -> pd.DataFrame:
