@@ -322,7 +322,7 @@ def test_load_and_plot_need_the_tables_alone(built, tmp_path):
 def test_the_first_releases_tables_load_and_plot():
     folder = ROOT / "tests/stored/format_1"
     assert set(la.load(folder).metrics["experiment"]) == {"ladder", "runs"}
-    assert la.plot(folder, "ladder").axes[0].get_ylabel() == "threshold n*"
+    assert la.plot(folder, "ladder").axes[0].get_ylabel() == "samples n*, for overlap² = 0.5"
     assert la.plot(folder, "runs", kind="trajectories").axes[0].get_xlabel() == "step"
 
 

@@ -85,10 +85,8 @@ def _named_without(rows: pd.DataFrame, key: str) -> pd.DataFrame:
 
     rows = rows.dropna(subset=key)
     rows = labels.named(rows.assign(**{column: rows[column].map(others) for column in KEYS}))
-    several = rows["d"].nunique() > 1
-    return rows.assign(
-        **{(c := "curve" if several else "panel"): rows[c] + rows["d"].map(", d = {}".format)}
-    )
+    column = "curve" if rows["d"].nunique() > 1 else "panel"
+    return rows.assign(**{column: rows[column] + rows["d"].map(", d = {}".format)})
 
 
 def intervals(axes: Any, case: pd.DataFrame, palette: dict[str, Any], x: str = "d") -> None:
