@@ -54,6 +54,11 @@ class _Threshold:
         # A sample that draws none of a rung's seeds leaves the rung at its mean.
         self.shifts = counts @ (values - ran * self.means) / np.maximum(counts @ ran, 1)
 
+    @property
+    def uncensored(self) -> float:
+        """n*, or NaN if it lies off the ladder."""
+        return self.n_star if 0 < self.n_star < np.inf else np.nan
+
     def bounds(self, freedom: float) -> np.ndarray:
         """Return the least and the greatest log n* (2, samples) that each bootstrap sample allows.
 
@@ -74,7 +79,7 @@ class _Threshold:
             # An end at the ladder's edge says no more than `censored_because` does.
             low, high = np.where(np.isin(ends, np.log(self.sizes[[0, -1]])), np.nan, np.exp(ends))
         return {
-            "n_star": np.nan if reason else self.n_star,
+            "n_star": self.uncensored,
             "low": low,
             "high": high,
             "censored": reason is not None,
@@ -126,7 +131,7 @@ def of_curves(
 
 def _exponent(found: dict[int, _Threshold]) -> dict[str, Any]:
     """Fit log n* on log d over the uncensored d."""
-    used = {d: each for d, each in found.items() if 0 < each.n_star < np.inf}
+    used = {d: each for d, each in found.items() if not np.isnan(each.uncensored)}
     exponent = low = high = np.nan
     if len(used) >= 2:
         centred = np.log(list(used)) - np.log(list(used)).mean()
@@ -184,4 +189,4 @@ def _over_limit(own: pd.DataFrame, limits: pd.DataFrame, d: int, level: float) -
     ends = np.full(2, np.nan)
     if freedom := min(each.deciding for each in pair) - 1:
         ends = _interval(_weighted_sum([1, -1], [each.bounds(freedom) for each in pair]))
-    return [pair[0].row()["n_star"] / pair[1].row()["n_star"], *np.exp(ends)]
+    return [pair[0].uncensored / pair[1].uncensored, *np.exp(ends)]

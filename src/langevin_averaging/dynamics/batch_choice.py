@@ -20,9 +20,8 @@ _PILOT = 512
 
 def checked(batch_size: Any) -> int | str | None:
     if isinstance(batch_size, str):
-        return (
-            "auto" if checks.one_of("batch_size", batch_size, ("auto", "exact")) == "auto" else None
-        )
+        checks.one_of("batch_size", batch_size, ("auto", "exact"))
+        return None if batch_size == "exact" else batch_size
     return None if batch_size is None else checks.count("batch_size", batch_size)
 
 

@@ -54,9 +54,14 @@ def at_midpoints(schedule: Schedule, steps: range, dt: float) -> np.ndarray:
     return np.array([_checked(schedule, (step + 0.5) * dt) for step in steps], np.float64)
 
 
+def step_count(T: float, longest: float) -> int:
+    """Return the fewest whole steps, of at most this length, that fill T."""
+    return math.ceil(round(T / longest, 9)) or 1
+
+
 def largest(schedule: Schedule, T: float, dt: float) -> float:
     """Return the largest ε over a sample of the steps. A bad value so fails before the run."""
-    steps = math.ceil(round(T / dt, 9)) or 1
+    steps = step_count(T, dt)
     return float(at_midpoints(schedule, range(steps - 1, -1, -1 - steps // 256), T / steps).max())
 
 

@@ -106,8 +106,16 @@ def langevin(
     k = order(problem, "unless eps and T are both given") if None in (eps, T) else 0
     evaluations = defaults.evaluations(d, k, T, longest, chains, tolerance)
     evaluations += chains * burn_in / longest if T is None else 0
-    work: Any = {"T": T, "dt": longest, "evaluations": evaluations, "compiled": compiled}
-    batch = batch_choice.choose(problem, asked, eps=largest_eps, seed=seed, **work)
+    batch = batch_choice.choose(
+        problem,
+        asked,
+        eps=largest_eps,
+        T=T,
+        dt=longest,
+        evaluations=evaluations,
+        seed=seed,
+        compiled=compiled,
+    )
     drift = batch.drift() if batch else fastest_drift(problem, evaluations, compiled)
     if eps is None or T is None:
         probe = batch.probe if batch else defaults.Probe(problem, k, drift, seed)
@@ -127,7 +135,7 @@ def langevin(
                 helps = not asked and batch_choice.would_help(probe, eps, longest, evaluations)
                 duration.warn_of_length(seconds, probe, eps, T, factors, suggest_batch=helps)
 
-    steps = math.ceil(round(T / longest, 9)) or 1
+    steps = controls.step_count(T, longest)
     most_steps = steps * _MOST_REFINEMENT if dt is None else steps
     saved = journal.restore() if journal else None
     steps = int(saved["steps"]) if saved else steps

@@ -56,7 +56,7 @@ class FileModel(LinkedModel):
         return f"file:{self.source}"
 
     def remarks(self) -> list[str]:
-        rows, d, _, notes = self._summary()
+        rows, d, _, notes = _summary(*self._file())
         read = f"{self.source} has {rows:,} rows and {d} features."
         return [*super().remarks(), read, *(f"Warning: {note}." for note in notes)]
 
@@ -85,9 +85,6 @@ class FileModel(LinkedModel):
         if fingerprint.of_file(path := _find(self.source)) != self.digest:
             raise CacheError(f"{path} has changed since this job was planned: run snakemake again")
         return path, self.digest, self.target, self.read, self.roles
-
-    def _summary(self) -> "_Summary":
-        return _summary(*self._file())
 
     def _split(self, seed: int) -> tuple[Any, np.ndarray, np.ndarray]:
         """Return the standardised training rows, their places, and those of the others."""

@@ -57,7 +57,8 @@ def _start(cell: Cell) -> Cost:
 def run_job(cell: Cell, stored: bool) -> Cost:
     model, d = cell.model, cell.model.d
     calls = [(call.described, call.arguments) for call in cell.calls]
-    seconds, memory = _start(cell).seconds, _start(cell).memory
+    start = _start(cell)
+    seconds, memory = start.seconds, start.memory
     if any(method.needs_data(options) for method, options in calls):
         seconds += model.stored_bytes() * _READ if stored else model.entries(model.high) * NORMAL
         copy = model.stored_bytes() if stored and not model.views_arrays else 0
@@ -96,13 +97,10 @@ def metrics_job(cell: Cell, run: Cost) -> Cost:
 
 def block_job(cell: Cell, run: Cost) -> Cost:
     """Return the cost of a block, or of a pilot, which runs about one ladder for each seed."""
-    start, seeds, later = (
-        _start(cell),
-        len(cell.seeds),
-        (estimate_job(cell, run), metrics_job(cell, run)),
-    )
-    seconds = start.seconds + later[1].seconds + seeds * (run.seconds - start.seconds + 0.05)
-    return Cost(seconds, max(run.memory, later[0].memory) + later[1].memory, seeds * run.disk)
+    start, seeds = _start(cell), len(cell.seeds)
+    estimate, metrics = estimate_job(cell, run), metrics_job(cell, run)
+    seconds = start.seconds + metrics.seconds + seeds * (run.seconds - start.seconds + 0.05)
+    return Cost(seconds, max(run.memory, estimate.memory) + metrics.memory, seeds * run.disk)
 
 
 def table_job(disk: float) -> Cost:

@@ -111,6 +111,8 @@ class Session:
 
     def censored(self) -> list[str]:
         """Name each censored threshold in a current table, with the rungs that it lacks."""
+        if not self.plan.ladders:
+            return []
         from ..plots.findings import of_censored  # pandas is slow to import
 
         tables = [Path(paths.table(name, "thresholds")) for name in self.plan.ladders]

@@ -23,12 +23,12 @@ def draw(read: labels.Reader) -> Figure:
     x = _against(ladders)
     if x != "d":
         ladders = _named_without(ladders, x)
-    points = ladders[list(dict.fromkeys([*CASE, *VARIANT, "d", x, "panel", "curve", "varied"]))]
+    points = ladders[list(dict.fromkeys([*CASE, *VARIANT, "d", x, "panel", "curve"]))]
     rows = points.drop_duplicates().merge(
         read("thresholds"), on=[*CASE, *VARIANT, "d"], suffixes=("", " fitted")
     )
     figure, panels = style.facets(rows, style.columns_for(2.4, 2), height=2.3)
-    look, fits = looks.distinct(rows), read("exponents")
+    look, fits, level = looks.distinct(rows), read("exponents"), level_of(read)
     legends: dict[Any, dict[str, Line2D]] = {}
     for axes, case in panels:
         legends[axes] = {}
@@ -48,7 +48,7 @@ def draw(read: labels.Reader) -> Figure:
         if x == "d" or case[x].max() > 20 * case[x].min() > 0:
             style.ticks_at(axes, case[x])
         axes.set(xlabel="dimension d" if x == "d" else x, yscale="log")
-        axes.set_ylabel(f"samples n*, for overlap² = {level_of(read):g}")
+        axes.set_ylabel(f"samples n*, for overlap² = {level:g}")
     seeds = "–".join(map(str, dict.fromkeys(rows["seeds"].agg(["min", "max"]))))
     style.key(figure.axes[0], f"95% interval (seeds: {seeds})", marker="|", ms=8, linestyle="")
     if x == "d":
