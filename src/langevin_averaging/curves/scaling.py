@@ -11,6 +11,7 @@ import numpy as np
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..helpers.warning_hooks import first_of_its_cause, shown_if
+from ..models.lazy_tensor import MOST_N
 from ..study import Study
 from . import ladder_runs, naming
 from .case import Case
@@ -109,7 +110,7 @@ def scaling(
         checks.non_negative(
             f"theory of {checks.one_of('a key of theory', name, methods)}", exponent
         )
-    most_n = None if most_n is None else checks.count("most_n", most_n, least=2)
+    most_n = None if most_n is None else checks.count("most_n", most_n, least=2, most=MOST_N)
     choices = {name: np.atleast_1d(values).tolist() for name, values in (model_keys or {}).items()}
     variants = [dict(zip(choices, each, strict=True)) for each in product(*choices.values())]
     workers = checks.count("workers", workers)
@@ -160,13 +161,13 @@ def _study(
     return Study(metrics, **tables(metrics, level, theory), runs=runs, interrupted=interrupted)
 
 
-def _counts(name: str, values: Any, least: int) -> list[int]:
+def _counts(name: str, values: Any, least: int, most: int = checks.MOST_STEPS) -> list[int]:
     listed = list(values) if isinstance(values, Iterable) else [values]
     if not listed:
         raise ValueError(f"{name} must hold at least one number")
-    return sorted({checks.count(name, value, least) for value in listed})
+    return sorted({checks.count(name, value, least, most) for value in listed})
 
 
 def _given_rungs(n: Callable[..., Any], d: int, keys: Mapping[str, Any]) -> list[int]:
     wanted = {name: keys[name] for name in keys.keys() & inspect.signature(n).parameters}
-    return _counts(f"n({d})", np.round(np.ravel(n(d, **wanted))), 1)
+    return _counts(f"n({d})", np.round(np.ravel(n(d, **wanted))), 1, MOST_N)

@@ -21,10 +21,10 @@ def whole(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
-def count(name: str, value: Any, least: int = 1) -> int:
-    """Return a whole number that a loop can reach."""
-    if whole(name, value, least) > MOST_STEPS:
-        raise ValueError(f"{name} must be at most {MOST_STEPS:g}, not {_rounded(value)}")
+def count(name: str, value: Any, least: int = 1, most: int = MOST_STEPS) -> int:
+    """Return a whole number up to `most`, which by default is what a loop can reach."""
+    if whole(name, value, least) > most:
+        raise ValueError(f"{name} must be at most {most:.3g}, not {_rounded(value)}")
     return int(value)
 
 
