@@ -1,7 +1,11 @@
 """A lazy tensor against a stored one, in law, and against the exact covariance of its answers."""
 
+import copy
+import os
+import pickle
 import re
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -91,7 +95,8 @@ def test_the_answers_have_the_exact_covariance_of_a_gaussian_tensors_gradients(k
     points = sphere.normalise(points)
 
     def answers(rng):
-        return np.concatenate(list(map(lazy_noise.LazyNoise(d, k, rng).gradient, points)))
+        noise = lazy_noise.LazyNoise(d, k, rng)
+        return np.concatenate([noise.gradient_and_spike(x, np.zeros(d))[0] for x in points])
 
     answers(counter := OneHot(-1))
     linear = np.array([answers(OneHot(place)) for place in range(counter.drawn)])
@@ -113,6 +118,87 @@ def test_it_is_one_function_whose_drift_is_minus_the_gradient_of_its_loss():
     ahead, behind = (problem.loss(sphere.normalise(theta + s)) for s in (step, -step))
     assert_allclose((behind - ahead) / 2e-4, np.linalg.norm(drift, axis=1), rtol=1e-5)
     assert_allclose(problem.drift(theta[::-1])[::-1], drift, atol=1e-10)
+
+
+# Each takes answers f near x, and `step` times a unit vector v.
+def first_difference(f, x, v, step):
+    return f(x) - f(x + step * v)
+
+
+def difference_within_the_span(f, x, v, step):
+    f(v)
+    return first_difference(f, x, v, step)
+
+
+def second_difference(f, x, v, step):
+    return 2 * f(x) - f(x + step * v) - f(x - step * v)
+
+
+@pytest.mark.parametrize(("k", "n"), [(2, 1), (3, 1), (3, 2000), (4, 2000**2)])
+@pytest.mark.parametrize(
+    "difference", [first_difference, difference_within_the_span, second_difference]
+)
+def test_no_finite_difference_shows_the_hidden_direction(difference, k, n):
+    d = 2000
+    for seed, step in enumerate([1.5e-8, *np.geomspace(1e-3, 1e-15, 37)]):
+        problem, theta_star = lazy_pca(d, k, n, seed)
+        x, v = sphere.uniform(np.random.default_rng(seed), 2, d)
+        found = difference(problem.contract, x, v, step)
+        # By chance the overlap is about 1/√d.
+        assert abs(found @ theta_star) <= 6 / np.sqrt(d) * np.linalg.norm(found)
+
+
+def test_nor_does_the_drifts_at_scipys_step_once_all_that_a_method_knows_is_taken_out():
+    problem, theta_star = lazy_pca(2000, 3, 1)
+    x, v = sphere.uniform(np.random.default_rng(0), 2, 2000)
+    found = first_difference(problem.drift, x, v, 1.5e-8)
+    known = np.linalg.qr(np.column_stack([x, v, problem.drift(x)]))[0]
+    assert abs(sphere.normalise(found - known @ (found @ known)) @ theta_star) < 0.1
+
+
+def test_a_finite_difference_at_the_usual_step_is_the_derivative():
+    problem, _ = lazy_pca(2000, 3, 1)
+    x, v = sphere.uniform(np.random.default_rng(0), 2, 2000)
+    found = first_difference(problem.contract, x, v, 1.5e-8) / -1.5e-8
+    exact = (problem.contract(x + v) - problem.contract(x - v)) / 2  # since it is quadratic
+    assert np.linalg.norm(found - exact) < 1e-5 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
+def test_it_cannot_be_copied(duplicate):
+    with pytest.raises(TypeError, match="lazy tensor cannot be copied"):
+        duplicate(lazy_pca(50, 3, 99)[0])
+
+
+def test_a_pickle_of_release_0_4_still_opens(monkeypatch):
+    problem, x = lazy_pca(50, 3, 99)[0], np.eye(50)[0]
+    drift = problem.drift(x)
+    state = {name: getattr(problem, name) for name in vars(problem).keys() - {"_lock", "_process"}}
+    monkeypatch.setattr(type(problem), "__getstate__", lambda self: state)
+    assert_allclose(pickle.loads(pickle.dumps(problem)).drift(x), drift, atol=1e-12)
+
+
+def test_the_copy_that_a_fork_makes_answers_nothing(monkeypatch):
+    problem, _ = lazy_pca(50, 3, 99)
+    monkeypatch.setattr(os, "getpid", os.getppid)
+    for ask in (partial(power, seed=0), la.stationary_limit):
+        with pytest.raises(ValueError, match="another process"):
+            ask(problem)
+
+
+def test_threads_that_share_it_see_one_function():
+    problem, _ = lazy_pca(5000, 3, 99)
+    points = sphere.uniform(np.random.default_rng(0), 60, 5000)
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(problem.drift, points))
+    assert_allclose(answers, problem.drift(points), atol=1e-10)
+
+
+def test_averaged_gradient_refuses_it_before_any_query():
+    problem, _ = lazy_pca(50, 4, 999)
+    with pytest.raises(ValueError, match="averaged_gradient needs a stored tensor"):
+        la.baselines.averaged_gradient(problem, replicas=2, steps=2)
+    la.stationary_limit(problem)  # which any query would rule out
 
 
 def test_it_has_the_stored_tensors_direction_and_shows_it_under_no_public_name():
@@ -199,3 +285,20 @@ def test_a_search_finds_a_threshold_a_billion_times_d_in_a_few_dozen_tries():
     n_star = study.thresholds["n_star"].item()
     assert n_star == pytest.approx(la.theory.threshold(d, 9), rel=0.3)
     assert n_star > 10**9 * d and len(tried) < 24
+
+
+@pytest.mark.parametrize(
+    "sizes", [{"most_n": 10**18}, {"n": lambda d: [4**power for power in range(24, 30)]}]
+)
+def test_a_ladder_may_reach_ten_to_the_eighteenth(sizes):
+    d, k = 1500, 11
+    study = la.scaling(
+        lambda d, n, seed: lazy_pca(d, k, n, seed),
+        {"limit": la.stationary_limit},
+        d=d,
+        progress=False,
+        **sizes,
+    )
+    n_star = study.thresholds["n_star"].item()
+    assert n_star == pytest.approx(la.theory.threshold(d, k), rel=0.3)
+    assert n_star > 10**15

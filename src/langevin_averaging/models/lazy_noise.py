@@ -13,6 +13,9 @@ each times the root of its multiplicity. The gradient of H has two parts.
   φ so far are drawn.
 
 Monomials are ordered by their highest axis, so a new axis only appends to each list of them.
+
+A new part of a point or of its φ that is too small to tell from rounding draws no noise. It must
+then carry no spike either, or the difference of two answers would be the bare spike.
 """
 
 import math
@@ -24,7 +27,7 @@ import numpy as np
 from . import monomials
 
 Linear = Callable[[np.ndarray], np.ndarray]
-_NEGLIGIBLE = 1e-7  # of a unit vector, outside a span: an iteration that converges comes this near
+_NEGLIGIBLE = 1e-13  # of a unit vector, outside a span: safely above the rounding error
 
 
 class LazyNoise:
@@ -44,25 +47,29 @@ class LazyNoise:
         """The number of different points so far, or d if that is less."""
         return max(len(self._seen), len(self._coefficients))
 
-    def gradient(self, x: np.ndarray) -> np.ndarray:
-        """Return ∇H (d,) at a unit vector."""
-        c = self._coordinates(x)
+    def gradient_and_spike(self, x: np.ndarray, u: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return ∇H and the spike (u·x)^(k−1) u at a unit vector x, with the same parts dropped."""
+        c, placed = self._place(x)
         powers = _monomials_of(c, self._k - 1)
         along = self._polynomial_gradient(c, powers)
         axes = self._axes.filled
         if len(axes) == self._d:
-            return along @ axes
-        across = math.sqrt(self._k) * self._image_of(self._roots * powers[-1])
-        return across + (along - axes @ across) @ axes
+            return along @ axes, (x @ u) ** (self._k - 1) * u
+        image, dropped = self._image_of(self._roots * powers[-1])
+        across = math.sqrt(self._k) * image
+        spike = (placed @ u) ** (self._k - 1) * u
+        if dropped is not None:
+            spike -= self._spike_across(dropped, u)
+        return across + (along - axes @ across) @ axes, spike
 
-    def _coordinates(self, x: np.ndarray) -> np.ndarray:
-        """Return x on the axes, after adding one for any part of it that they miss."""
+    def _place(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Add an axis for any part of x that is new. Return c, and the point that c stands for."""
         axes = self._axes.filled
         c, rest, length = _split(x, lambda vector: axes @ vector, lambda weights: weights @ axes)
         if length < _NEGLIGIBLE:
-            return c
+            return c, c @ axes
         self._add_axis(rest / length)
-        return np.append(c, length)
+        return np.append(c, length), x
 
     def _add_axis(self, axis: np.ndarray) -> None:
         earlier = len(self._coefficients)
@@ -99,16 +106,22 @@ class LazyNoise:
                 blocks = np.split(lower, [monomials.count(j, degree) for j in range(1, len(c))])
         return gradient
 
-    def _image_of(self, phi: np.ndarray) -> np.ndarray:
-        """Return Gφ, after drawing G along any part of φ that is new."""
+    def _image_of(self, phi: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Draw G along any part of φ that is new. Return Gφ, and what was dropped of φ, if any."""
         products = partial(_products, self._seen)
         combination = partial(_combination, vectors=self._seen, length=len(phi))
         weights, rest, length = _split(phi, products, combination)
-        if length >= _NEGLIGIBLE:
-            self._seen.append(rest / length)
-            self._images.append(self._rng.standard_normal(self._d))
-            weights = np.append(weights, length)
-        return weights @ self._images.filled
+        if length < _NEGLIGIBLE:
+            return weights @ self._images.filled, rest
+        self._seen.append(rest / length)
+        self._images.append(self._rng.standard_normal(self._d))
+        return np.append(weights, length) @ self._images.filled, None
+
+    def _spike_across(self, phi: np.ndarray, u: np.ndarray) -> np.ndarray:
+        """Return the spike across the axes. It is linear in φ, as φ(a)·φ(c) = (a·c)^(k−1)."""
+        axes = self._axes.filled
+        a = axes @ u
+        return phi @ (self._roots * _monomials_of(a, self._k - 1)[-1]) * (u - a @ axes)
 
 
 def needed_bytes(d: int, k: int, points: float) -> float:

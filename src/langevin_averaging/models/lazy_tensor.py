@@ -1,7 +1,12 @@
 """Tensor PCA at any d, on a tensor that is drawn only where a method looks. Beyond the paper."""
 
 import math
+import os
+import threading
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
 
 import numpy as np
 import scipy
@@ -18,6 +23,11 @@ _NOT_BOTH = (
     "a lazy tensor serves queries or its limit, never both, since the limit is drawn without "
     "regard to what the queries show"
 )
+_NO_COPY = (
+    "a lazy tensor cannot be copied, pickled or shared with another process: it is drawn as it is "
+    "asked, so each copy would become another function. Pass on its d, k, n and seed, and draw a "
+    "tensor for each run"
+)
 
 
 class LazyTensor(Tensor):
@@ -26,6 +36,8 @@ class LazyTensor(Tensor):
     A *query* is one point at which it is asked. Any run of queries has exactly the law that it
     has on a stored tensor, and a point that is asked for again gets the same answer. Time and
     memory grow with the number t of different points as t^k, and not with n.
+
+    Each answer depends on the queries before it. So threads take turns, and it cannot be copied.
     """
 
     def __init__(self, d: int, k: int, n: float, seed: int) -> None:
@@ -33,15 +45,17 @@ class LazyTensor(Tensor):
         self._theta_star, self._rng = sphere.hidden_direction(d, seed), stream(seed, "noise", d)
         self._noise = lazy_noise.LazyNoise(d, k, self._rng)
         self._traced: np.ndarray | None = None
+        self._lock, self._process = threading.Lock(), os.getpid()
 
     @one_thread()
     def contract(self, theta: np.ndarray) -> np.ndarray:
-        if self._traced is not None:
-            raise ValueError(f"{_NOT_BOTH}. This one has given its limit: draw another")
         points = np.atleast_2d(checks.points("theta", theta, self.d))
-        self.require_room(len(points) - 1)  # a run that just fits may ask for its end again
-        work.spend(len(points))
-        return np.array([self._contracted(point) for point in points]).reshape(np.shape(theta))
+        with self._drawing():
+            if self._traced is not None:
+                raise ValueError(f"{_NOT_BOTH}. This one has given its limit: draw another")
+            self.require_room(len(points) - 1)  # a run that just fits may ask for its end again
+            work.spend(len(points))
+            return np.array([self._contracted(point) for point in points]).reshape(np.shape(theta))
 
     def noise_variance(self) -> float:
         return 1 / self.n
@@ -58,20 +72,35 @@ class LazyTensor(Tensor):
     @one_thread()
     def traced_direction(self) -> np.ndarray:
         """Return the direction of the partial trace and of the limit, from its exact law."""
-        if self._noise.size:
-            raise ValueError(f"{_NOT_BOTH}. This one has answered queries: draw another")
-        if self._traced is None:
-            self._traced = self._traced_vector() if self.k % 2 else self._top_of_traced_matrix()
-        return self._traced.copy()
+        with self._drawing():
+            if self._noise.size:
+                raise ValueError(f"{_NOT_BOTH}. This one has answered queries: draw another")
+            if self._traced is None:
+                self._traced = self._traced_vector() if self.k % 2 else self._top_of_traced_matrix()
+            return self._traced.copy()
 
     def __repr__(self) -> str:
         return f"LazyTensor(d={self.d}, k={self.k})"
 
+    def __getstate__(self) -> NoReturn:
+        raise TypeError(_NO_COPY)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Open a pickle of release 0.4.0, which still wrote them."""
+        vars(self).update(state, _lock=threading.Lock(), _process=os.getpid())
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        if os.getpid() != self._process:  # a fork copies it without asking
+            raise ValueError(_NO_COPY)
+        with self._lock:
+            yield
+
     def _contracted(self, point: np.ndarray) -> np.ndarray:
         length = np.linalg.norm(point)
         unit = point / length if length else np.eye(1, self.d)[0]  # any will do at 0
-        spike = (unit @ self._theta_star) ** (self.k - 1) * self._theta_star
-        noise = self._noise.gradient(unit) / (self.k * math.sqrt(self.n))
+        gradient, spike = self._noise.gradient_and_spike(unit, self._theta_star)
+        noise = gradient / (self.k * math.sqrt(self.n))
         return length ** (self.k - 1) * (spike + noise)
 
     def _traced_noise(self, order: int) -> float:
