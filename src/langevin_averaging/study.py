@@ -25,7 +25,7 @@ class Study:
     Attributes:
         runs: all finished runs, for `resume`, also those that only the search needed. A study of
             release 0.3.0 has none.
-        interrupted: whether Ctrl-C stopped it, so that the tables may lack ladders or seeds.
+        interrupted: whether Ctrl-C or an error stopped it, so the tables may lack ladders or seeds.
     """
 
     metrics: "pd.DataFrame"

@@ -1,10 +1,13 @@
 """The count of gradients, against one that the problem keeps itself, and budgets."""
 
 import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 from plain_versions import Copy
@@ -39,8 +42,10 @@ def on_rows(budget):
 def test_a_run_spends_its_budget_and_no_more_and_says_what_it_spent(name):
     budget, problem = 500_000, Copy(ROWS)
     method = on_rows(budget)[name]
-    assert counted(method, problem) == problem.gradients
-    assert 0.96 * budget < problem.gradients <= budget
+    spent = counted(method, problem)
+    check_of_row_drift = 2 * ROWS.n if name in ("auto", "batch", "sgd") else 0
+    assert spent == problem.gradients - check_of_row_drift
+    assert 0.96 * budget < spent <= budget
     assert 0.96 * budget < counted(method, ROWS) <= budget  # in the kernels
 
 
@@ -89,8 +94,9 @@ def test_online_sgd_stops_at_its_budget():
     found = baselines.online_sgd(sampler, n=999, budget=50)
     np.testing.assert_array_equal(found, baselines.online_sgd(sampler, n=50))
     problem = Copy(ROWS)
-    baselines.online_sgd(problem, budget=700)
-    assert problem.gradients == 700
+    assert counted(partial(baselines.online_sgd, budget=70), problem) == 70
+    assert sum(len(rows) == 1 for rows in problem.asked) == 70
+    assert counted(lambda given: baselines.online_sgd(given), problem) == ROWS.n
 
 
 def descend(problem):
@@ -118,7 +124,76 @@ def test_a_users_method_is_counted_on_any_problem_which_is_left_as_it_was(proble
     before = problem.drift
     assert counted(descend, problem) == 5 * 3 * 300
     assert counted(lambda given: descend(copy.copy(given)), problem) == 5 * 3 * 300
+    assert counted(lambda given: descend(copy.deepcopy(given)), problem) == 5 * 3 * 300
     assert problem.drift == before
+
+
+POINTS = np.eye(8)[:2]
+
+
+class Lenient(Frozen):
+    """It takes whatever NumPy takes as rows, and has a default batch."""
+
+    def loss(self, theta):
+        return ROWS.loss(theta)
+
+    def row_drift(self, theta, rows=None):
+        return ROWS.drift(theta)
+
+    def sampled_drift(self, theta, rng, batch_size=16):
+        return ROWS.drift(theta)
+
+
+@pytest.mark.parametrize(
+    ("call", "each"),
+    [
+        (lambda p: p.row_drift(POINTS, slice(290, 320)), 10),
+        (lambda p: p.row_drift(POINTS, 7), 1),
+        (lambda p: p.row_drift(POINTS, np.arange(300) < 10), 10),
+        (lambda p: p.row_drift(rows=[1, 1, 4], theta=POINTS), 3),
+        (lambda p: p.sampled_drift(POINTS, None), 16),
+        (lambda p: p.sampled_drift(POINTS, batch_size=5, rng=None), 5),
+        (lambda p: p.drift(POINTS) + p.row_drift(POINTS), None),
+        (lambda p: p.drift(POINTS) + ThreadPoolExecutor().submit(p.drift, POINTS).result(), None),
+    ],
+)
+def test_any_call_runs_and_has_the_right_count_or_none(call, each):
+    assert counted(lambda problem: call(problem)[0], Lenient()) == (each and 2 * each)
+
+
+def test_checking_sampled_drift_is_not_charged():
+    method = partial(la.langevin, eps=0.5, T=1, chains=2, batch_size=4)
+    assert counted(method, Lenient()) < 256 * 4  # the check's batches at one point
+
+
+def pull(theta):
+    return theta + 1.0
+
+
+@numba.njit
+def compiled_loop(drift, theta):
+    for _ in range(3):
+        theta = drift(theta)
+    return theta[0]
+
+
+@pytest.mark.parametrize(
+    ("drift", "taken"),
+    [
+        (numba.njit(pull), lambda problem: problem.drift),
+        (pull, lambda problem: numba.njit(problem.drift)),
+        (pull, lambda problem: numba.njit(pickle.loads(pickle.dumps(problem)).drift)),
+    ],
+    ids=["compiled by the model", "compiled by the method", "pickled"],
+)
+def test_a_drift_that_runs_unseen_gives_the_same_direction_and_no_count(drift, taken):
+    def method(problem):
+        return compiled_loop(taken(problem), problem.drift(POINTS))
+
+    problem = SimpleNamespace(d=8, n=300, drift=drift)
+    outcome = engine.run(partial(call_counted, method, problem), "method", 8)
+    assert outcome.gradients is None
+    np.testing.assert_allclose(outcome.found, (POINTS[0] + 4) / np.linalg.norm(POINTS[0] + 4))
 
 
 def test_a_method_that_evaluates_no_drift_has_no_count():

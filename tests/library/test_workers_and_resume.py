@@ -1,5 +1,6 @@
 """`la.scaling` on several workers, stopped by Ctrl-C, and resumed."""
 
+import importlib
 import os
 import pickle
 import signal
@@ -62,7 +63,7 @@ def test_two_workers_give_the_numbers_and_the_warnings_of_one(tmp_path):
     class LocalWarning(UserWarning):
         pass
 
-    scratch = np.zeros(200_000)  # large enough for joblib to share it read-only
+    scratch = np.zeros(200_000)  # a large array must arrive writable too
 
     def run(problem, seed):
         scratch[0] = 1
@@ -89,9 +90,68 @@ def test_two_workers_give_the_numbers_and_the_warnings_of_one(tmp_path):
     assert_same(on_two, study(1))
 
 
-def test_an_error_in_a_worker_reaches_the_caller():
-    with pytest.raises(ValueError, match="short"):
-        scaling(model, {"short": lambda problem: [1.0, 0.0]}, d=6, workers=2)
+SMALL = {"d": [6, 12], "seeds": 3, "n": lambda d: [1, 100]}
+
+
+def test_workers_run_the_code_that_this_process_has_or_the_study_stops(tmp_path, monkeypatch):
+    def write(shift):
+        (tmp_path / "edited.py").write_text(
+            "import langevin_averaging as la\n"
+            f"def method(problem): return la.stationary_limit(problem) + {shift}\n"
+        )
+
+    def study(**more):
+        return scaling(model, {"m": edited.method}, **SMALL, **more)
+
+    write(0)
+    monkeypatch.syspath_prepend(tmp_path)
+    edited = importlib.import_module("edited")
+    old = study(workers=2)
+    write(0.01)
+    with pytest.raises(ValueError, match="edit that was not reloaded"):
+        study(workers=2)
+    importlib.reload(edited)
+    assert_same(study(workers=2), study())
+    with pytest.raises(ValueError, match="resume: m at d = 6"):
+        study(workers=2, resume=old)
+
+
+def test_a_global_generator_is_refused_under_workers_and_leaves_no_runs():
+    rng = np.random.default_rng(0)
+
+    def unseeded(d, n, seed):
+        return model(d, n, int(rng.integers(1000)))
+
+    with pytest.raises(ValueError, match="global generator") as caught:
+        scaling(unseeded, LIMIT, **SMALL, workers=2)
+    assert not any(caught.value.study.runs.values())
+
+
+@pytest.mark.parametrize(("workers", "is_killed"), [(1, False), (2, False), (2, True)])
+def test_an_error_names_its_run_and_holds_a_study_that_resumes(workers, is_killed):
+    class OwnError(Exception):
+        def __init__(self, d, n):
+            super().__init__(f"no data at {d} and {n}")
+
+    def failing(d, n, seed):
+        if (d, n, seed) != (12, 100, 2):
+            return model(d, n, seed)
+        if is_killed:
+            os.kill(os.getpid(), signal.SIGKILL)
+        raise OwnError(d, n)
+
+    kind, text = (RuntimeError, "SIGKILL") if is_killed else (OwnError, "^no data at 12 and 100")
+    with pytest.raises(kind, match=text) as caught:
+        scaling(failing, LIMIT, **SMALL, workers=workers)
+    assert caught.value.__notes__[0] == "In m at d = 12, n = 100 and seed 2"
+    part = caught.value.study
+    assert sum(map(len, part.runs.values())) >= 12 - workers  # the others were under way
+    assert_same(scaling(model, LIMIT, **SMALL, resume=part), scaling(model, LIMIT, **SMALL))
+
+
+def test_an_error_in_the_first_draw_of_a_search_names_its_run():
+    with pytest.raises(ZeroDivisionError, match=r"In m at d = 6, n = \d+ and seed 0"):
+        scaling(lambda d, n, seed: 1 / seed, LIMIT, d=6)
 
 
 @pytest.mark.parametrize("share", [0, 0.05, 0.5, 0.99])
@@ -146,6 +206,18 @@ def test_a_changed_method_or_model_is_refused(whole):
         scaling(other_data, LIMIT, d=12, resume=whole[0])
 
 
+def test_a_model_that_changed_at_one_value_of_a_key_is_refused():
+    def changed_at(value, d, n, seed, kappa):
+        return model(d, n, seed + (kappa == value))
+
+    arguments = SMALL | {"model_keys": {"kappa": [0, 4]}}
+    study = scaling(partial(changed_at, None), LIMIT, **arguments)
+    for value in (0, 4):
+        with pytest.raises(ValueError, match=f"resume: m, kappa={value} at") as caught:
+            scaling(partial(changed_at, value), LIMIT, **arguments, resume=study)
+        assert caught.value.study is study
+
+
 def test_the_check_passes_over_runs_that_failed():
     def method(shift, problem):
         return la.stationary_limit(problem) + shift if problem.size > 4 else np.zeros(problem.d)
@@ -188,6 +260,15 @@ def test_a_real_ctrl_c_stops_the_workers_and_its_pickle_resumes_in_another_proce
     assert set(part.metrics["d"]) == {6, 9}
     arguments = {"d": [6, 9, 12], "seeds": 2, "n": lambda d: [1, 100]}
     assert_same(scaling(model, LIMIT, **arguments, resume=part), scaling(model, LIMIT, **arguments))
+
+
+def test_the_workers_end_after_sigterm(tmp_path):
+    command = [sys.executable, "-c", NOTEBOOK, tmp_path / "study.pickle"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        process.stdout.readline(), process.stdout.readline()  # both workers wait
+        process.terminate()
+        process.communicate(timeout=120)  # the pipe stays open for as long as a worker lives
+    assert process.returncode == -signal.SIGTERM
 
 
 def test_a_pickle_of_release_0_3_opens_and_plots_and_has_no_runs(whole):

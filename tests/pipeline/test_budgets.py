@@ -66,12 +66,11 @@ def test_methods_on_one_budget_spend_the_same_and_are_drawn_against_it(tmp_path)
     online = rows["method"] == "online_sgd"
     assert len(rows) == 8 and (rows["overlap"] > 0.9).all()
     assert (rows["gradients"] / (300 * rows["n"]))[~online].between(0.99, 1).all()
-    # Checking row_drift against drift takes two passes.
-    assert (rows["gradients"] == 3 * rows["n"])[online].all()
+    assert (rows["gradients"] == rows["n"])[online].all()
     assert set(rows.loc[online, "setting"]) == {"lr=0.02, start=random, sampling=fixed"}
 
     along = la.load(tmp_path).trajectories.query("method == 'sgd' and n == 200")
-    assert along["gradients"].to_numpy() == pytest.approx(400 + 100 * along["step"].to_numpy())
+    assert along["gradients"].to_numpy() == pytest.approx(100 * along["step"].to_numpy())
     for kind in ("cost", "trajectories"):
         axes = la.plot(tmp_path, "fair", kind=kind, where="n == 400").axes[0]
         ends = [line.get_xdata()[-1] for line in axes.lines if len(line.get_xdata()) > 9]

@@ -67,10 +67,10 @@ def online_sgd(
     fresh = isinstance(sampler, Sampler)
     lr = None if lr is None else checks.positive("lr", lr)
     start = ("theory" if fresh else "random") if start is None else start
-    with work.metered(budget) as meter:
+    with work.metered(budget):
         n = _samples_to_take(sampler, n)
         if budget is not None:
-            n = min(n, work.steps_within(budget, 1, besides=meter.spent))
+            n = min(n, work.steps_within(budget, 1))
         rng = stream(seed, "fresh", sampler.d)
         theta = starting_point(sampler, start, rng)
         take = partial(descend, sampler, rng=rng) if fresh else OnePass(sampler, rng).descend

@@ -47,6 +47,10 @@ class Case:
         needed_bytes = partial(own_problems.working_bytes, problem, k, self.d)
         return search.cap(needed_bytes, search.MOST_N, search.MOST_GB), lazy
 
+    def label(self, name: str) -> str:
+        """Return what a message calls this method's curve."""
+        return f"{name}, {naming.setting(self.keys)}" if self.keys else name
+
     def table(self, name: str, rows: list[engine.Row]) -> Any:
         """Return a method's rows as a data frame, with the columns that name their curve."""
         function = getattr(self.model, "func", self.model)  # of a partial
@@ -87,8 +91,7 @@ class Case:
         if "seed" in inspect.signature(function).parameters:
             method = partial(method, seed=method_seed(seed))
 
-        setting = f"{name}, {naming.setting(self.keys)}" if self.keys else name
-        with naming_run(self.d, n, setting):
+        with naming_run(self.d, n, self.label(name)):
             outcome = engine.run(method, name, self.d, searching=self.is_searched)
         estimator = "average"
         if isinstance(outcome.found, Run):

@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     found: Run | np.ndarray
     seconds: float
     not_converged: bool | None = None
-    gradients: float | None = None  # None if it evaluated no drift
+    gradients: float | None = None  # None if it evaluated no drift, or could not be counted
 
     @property
     def failed(self) -> bool:
@@ -78,7 +78,8 @@ def run(method: Callable[[], Any], name: str, d: int, *, searching: bool = False
                 raise MethodError(f"{name}: {error}") from None
             found = np.full(d, np.nan)
             warnings.warn(f"{name} fails at an n where its budget pays for no step", stacklevel=1)
-    seconds, gradients = time.perf_counter() - started, meter.total or None
+    seconds = time.perf_counter() - started
+    gradients = meter.total if meter.spent and meter.is_whole else None
 
     if not isinstance(found, Run):
         not_converged = any(isinstance(warning, ConvergenceWarning) for warning in given)

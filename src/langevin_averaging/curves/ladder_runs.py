@@ -4,14 +4,14 @@ A search keeps no state. It is replayed from the finished runs until it asks for
 missing. So its rungs depend neither on the order in which runs end, nor on when they were made.
 """
 
-import math
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from functools import partial
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from ..helpers.workers import as_finished
+from ..helpers.errors import noted
+from ..helpers.workers import Workers
+from . import repeats, search
 from .case import Case
 from .engine import Row
 
@@ -35,6 +35,7 @@ class Ladder:
         self.case, self.name, self._method, self._rungs = case, name, method, rungs or []
         keys = [(key, v if isinstance(v, Real) else str(v)) for key, v in case.keys.items()]
         self.key = (tuple(sorted(keys)), case.d, name)
+        self.curve = (tuple(sorted(keys)), name)
         self.rows: dict[tuple[int, int], Row] = {}
         self.finished_seeds: set[int] = set()
 
@@ -42,8 +43,8 @@ class Ladder:
     def is_finished(self) -> bool:
         return len(self.finished_seeds) == len(self.case.seeds)
 
-    def call(self, n: int, seed: int) -> Callable[[], Row]:
-        return partial(self.case.row, self.name, self._method, n, seed)
+    def call(self, n: int, seed: int) -> "_Call":
+        return _Call(self.case, self.name, self._method, n, seed)
 
     def add(self, n: int, seed: int, row: Row) -> None:
         self.rows[n, seed] = row
@@ -53,7 +54,7 @@ class Ladder:
     def advance(self) -> list[tuple[int, int]]:
         """Go as far as the finished runs allow, and return the n and seed of those needed next."""
         try:
-            self._rungs = self._rungs or self.case.search(self._squares)
+            self._rungs = self._rungs or self._search()
         except _MissingRunsError as missing:
             return missing.runs
         runs = self._missing(self._rungs, self.case.seeds)
@@ -64,6 +65,11 @@ class Ladder:
         rows = [self.rows[n, seed] for seed in sorted(self.finished_seeds) for n in self._rungs]
         return self.case.table(self.name, rows)
 
+    def _search(self) -> list[int]:
+        first = self.call(search.first_size(self.case.d), self.case.seeds[0])
+        with noted(f"In {first}"):  # the search draws that run's problem, to find its cap
+            return self.case.search(self._squares)
+
     def _missing(self, sizes: Sequence[int], seeds: Iterable[int]) -> list[tuple[int, int]]:
         return [(n, seed) for seed in seeds for n in sizes if (n, seed) not in self.rows]
 
@@ -73,9 +79,37 @@ class Ladder:
         return [self.rows[n, seed].get("least_overlap", 0) ** 2 for seed in seeds]
 
 
-def finish(ladders: Sequence[Ladder], workers: int, progress: bool) -> None:
+@dataclass(frozen=True, eq=False)
+class _Call:
+    """One run of a ladder. It holds no finished runs, since it may be sent to a worker."""
+
+    case: Case
+    name: str
+    method: Callable[..., Any]
+    n: int
+    seed: int
+
+    def __call__(self) -> Row:
+        return self.case.row(self.name, self.method, self.n, self.seed)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.case.label(self.name)} at d = {self.case.d}, n = {self.n} and seed {self.seed}"
+        )
+
+
+def finish(ladders: Sequence[Ladder], workers: Workers, progress: bool) -> None:
     """Make the missing runs, in rounds. Few ladders run at a time, so Ctrl-C leaves whole ones."""
     from tqdm.auto import tqdm
+
+    checked: set[tuple] = set()
+
+    def check_once(ladder: Ladder, call: _Call, row: Row) -> None:
+        """Repeat a curve's first run, and if that tells little, also its first telling one."""
+        kind = (ladder.curve, repeats.is_telling(row))
+        if workers.count > 1 and checked.isdisjoint([kind, (ladder.curve, True)]):
+            repeats.check_worker(call, row)
+            checked.add(kind)
 
     total = sum(len(ladder.case.seeds) for ladder in ladders)
     with tqdm(total=total, unit="ladder", disable=not progress) as bar:
@@ -84,52 +118,26 @@ def finish(ladders: Sequence[Ladder], workers: int, progress: bool) -> None:
             bar.update(sum(len(ladder.finished_seeds) for ladder in ladders) - bar.n)
 
         while unfinished := [ladder for ladder in ladders if not ladder.is_finished]:
-            runs = [(ladder, *run) for ladder in unfinished[:workers] for run in ladder.advance()]
+            ladder_of = {
+                ladder.call(n, seed): ladder
+                for ladder in unfinished[: workers.count]
+                for n, seed in ladder.advance()
+            }
             show_progress()
-            calls = [ladder.call(n, seed) for ladder, n, seed in runs]
-            with closing(as_finished(calls, workers)) as ended:
-                for index, row in ended:
-                    ladder, n, seed = runs[index]
-                    ladder.add(n, seed, row)
-                    show_progress()
+            for call, row in workers.as_finished(ladder_of):
+                check_once(ladder_of[call], call, row)
+                ladder_of[call].add(call.n, call.seed, row)
+                show_progress()
 
 
-def reuse(earlier: Finished, ladders: Sequence[Ladder], workers: int) -> None:
-    """Give the ladders their earlier runs, if one run of each method comes out as it did."""
+def reuse(earlier: Finished, ladders: Sequence[Ladder]) -> None:
+    """Give the ladders their earlier runs, if one run of each curve comes out as it did."""
     known = [ladder for ladder in ladders if earlier.get(ladder.key)]
-    runs = [(ladder, row) for ladder in known for row in earlier[ladder.key].values()]
-    checked = [
-        min((run for run in runs if run[0].name == name), key=lambda run: _dullness(run[1]))
-        for name in dict.fromkeys(ladder.name for ladder in known)
-    ]
-    calls = [ladder.call(row["n"], row["seed"]) for ladder, row in checked]
-    rows = dict(as_finished(calls, workers))
-    for index, (ladder, row) in enumerate(checked):
-        _check_same(ladder.name, row, rows[index])
+    for curve in dict.fromkeys(ladder.curve for ladder in known):
+        at_d = {ladder.case.d: ladder for ladder in known if ladder.curve == curve}
+        rows = [row for ladder in at_d.values() for row in earlier[ladder.key].values()]
+        row = repeats.best_to_repeat(rows)
+        repeats.check_earlier(at_d[row["d"]].call(row["n"], row["seed"]), row)
     for ladder in known:
         ladder.rows = dict(earlier[ladder.key])
         ladder.advance()
-
-
-def _dullness(row: Row) -> tuple[bool, int, float]:
-    """A small d is cheap. Quite different methods may all fail, or all find the truth."""
-    overlap = row.get("overlap", math.nan)
-    informative = 1e-6 < abs(overlap) < 1 - 1e-6
-    return not informative, row["d"], abs(overlap**2 - 0.5) if math.isfinite(overlap) else math.inf
-
-
-def _check_same(name: str, before: Row, now: Row) -> None:
-    for column in dict.fromkeys(["overlap", *before, *now]):
-        old, new = before.get(column), now.get(column)
-        if column not in ("seconds", "version") and not _same(old, new):
-            raise ValueError(
-                f"resume: {name} at d = {now['d']}, n = {now['n']} and seed {now['seed']} now has "
-                f"{column} {new}, and had {old}. The method or the model has changed, or draws "
-                "random numbers without its seed. Leave out resume, or rename a changed method"
-            )
-
-
-def _same(old: Any, new: Any) -> bool:
-    if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, abs_tol=1e-12) or (math.isnan(old) and math.isnan(new))
-    return bool(old == new)

@@ -11,6 +11,7 @@ import numpy as np
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..helpers.warning_hooks import first_of_its_cause, shown_if
+from ..helpers.workers import Workers
 from ..models.lazy_tensor import MOST_N
 from ..study import Study
 from . import ladder_runs, naming
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _INTERRUPTED = "la.scaling was interrupted. It returns what is done: to go on, pass resume=study"
+_FAILED = "The finished runs are in this error's attribute `study`: to go on, pass it as resume"
 
 
 def thresholds(
@@ -77,7 +79,8 @@ def scaling(
 ) -> Study:
     """Measure how many samples each method needs at each d, and fit the exponent.
 
-    Ctrl-C returns what is done, with a warning.
+    Ctrl-C returns what is done, with a warning. An error is raised as it is, with a note that names
+    its run. Its attribute `study` holds what is done, to resume from.
 
     Args:
         model: `model(d, n, seed)` returns a problem and its truth, (d,) or (rank, d).
@@ -91,8 +94,9 @@ def scaling(
         theory: the exponent that you expect of each method, for the table and the figures.
         most_n: where a search stops. By default 10⁸, or less if the data set would pass 2 GB.
         progress: whether to show a progress bar on stderr.
-        workers: how many processes make the runs. The numbers do not depend on it.
-        resume: an earlier study, whose runs are not made again. One run of each method is, and
+        workers: how many processes make the runs. The numbers do not depend on it: a run of each
+            curve is repeated in this process, and if that differs the study stops.
+        resume: an earlier study, whose runs are not made again. One run of each curve is, and
             if that differs the study is refused.
     """
     from .ladders import censored
@@ -126,17 +130,26 @@ def scaling(
         ladders += [Ladder(case, name, method, rungs) for name, method in methods.items()]
 
     unchecked = resume
+
+    def study_so_far() -> Study:
+        # Until they are checked, the earlier runs must not pass for those of these methods.
+        return unchecked or _study(ladders, level, theory, interrupted=True)
+
     try:
         with shown_if(first_of_its_cause()):
             if resume is not None and resume.runs:
-                ladder_runs.reuse(resume.runs, ladders, workers)
+                ladder_runs.reuse(resume.runs, ladders)
             unchecked = None
-            ladder_runs.finish(ladders, workers, progress)
+            with Workers(workers) as processes:
+                ladder_runs.finish(ladders, processes, progress)
         study = _study(ladders, level, theory, interrupted=False)
     except KeyboardInterrupt:
         warnings.warn(_INTERRUPTED, stacklevel=3)
-        # Until they are checked, the earlier runs must not pass for those of these methods.
-        return unchecked or _study(ladders, level, theory, interrupted=True)
+        return study_so_far()
+    except Exception as error:
+        vars(error)["study"] = study_so_far()
+        error.add_note(_FAILED)
+        raise
     for text, rows in censored(study.thresholds):
         mends = {"never crosses": "raise most_n", "starts above": "raise level"}
         searched = " or ".join(mends[reason] for reason in rows["censored_because"].unique())

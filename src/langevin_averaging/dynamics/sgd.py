@@ -66,7 +66,7 @@ def sgd(
     with work.metered(budget) as meter:
         _check_problem(problem, sign_control)
         if budget is not None:
-            steps = work.steps_within(budget, batch_size, besides=meter.spent)
+            steps = work.steps_within(budget, batch_size)
         elif steps is None:
             raise ValueError("steps has no default: give it, or a budget")
         steps = checks.count("steps", steps)

@@ -1,5 +1,18 @@
 """Errors that a user can mend, shown as one message without a traceback, and a warning."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def noted(note: str) -> Iterator[None]:
+    """Let any error pass as it is, with a note that its traceback shows."""
+    try:
+        yield
+    except Exception as error:
+        error.add_note(note)
+        raise
+
 
 class ConfigError(ValueError):
     """The config is wrong, or asks for more than its limits allow."""
@@ -27,7 +40,7 @@ class BudgetError(ValueError):
     def __str__(self) -> str:
         return (
             f"budget = {self.args[0]:.6g} is too small for the method's probes and one step. The "
-            "exact drift costs n gradients for each chain, and checking row_drift 2n"
+            "exact drift costs n gradients for each chain"
         )
 
 

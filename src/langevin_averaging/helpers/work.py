@@ -6,7 +6,7 @@ one whole drift, of which a batch is a share.
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -21,6 +21,7 @@ _PROBE_SHARE = 0.03  # of what is left of a budget, for any one probe
 class Meter:
     budget: float = math.inf
     spent: float = 0
+    is_whole: bool = True  # false once some work may have gone uncounted
 
     @property
     def total(self) -> float:
@@ -53,8 +54,23 @@ def spend(gradients: float) -> None:
 def spending(gradients: float) -> Iterator[None]:
     """Count a call as a whole, and not again for any drift that it calls in turn."""
     spend(gradients)
-    with _counted_by(()):
+    with uncounted():
         yield
+
+
+def uncounted() -> AbstractContextManager[None]:
+    """Charge nothing to any meter, as for a check, which is not the method's work."""
+    return _counted_by(())
+
+
+def is_metered() -> bool:
+    return bool(_METERS.get())
+
+
+def lose_count() -> None:
+    """Note that some work may have gone uncounted."""
+    for meter in _METERS.get():
+        meter.is_whole = False
 
 
 def spent() -> float:

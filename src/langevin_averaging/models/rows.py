@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import sphere
-from ..helpers import checks
+from ..helpers import checks, work
 from .problem import Drift, dimension, offers, overrides, plain_drift, require, tangent_drift
 from .single_index import SingleIndex
 
@@ -18,7 +18,8 @@ def has_own_rows(problem: Any) -> bool:
 def require_rows(problem: Any, method: str) -> None:
     """Refuse a problem on which `method` cannot step from one row to the next."""
     if has_own_rows(problem):
-        _check_row_drift(problem)
+        with work.uncounted():
+            _check_row_drift(problem)
     elif isinstance(problem, tuple) or offers(problem):
         require(problem, SingleIndex, method)
     else:
@@ -39,7 +40,7 @@ def row_drift(problem: Any, rows: np.ndarray) -> Drift:
 
 
 def _check_row_drift(problem: Any) -> None:
-    """Hold two unequal parts of the rows against the drift, at one point: 2n gradients."""
+    """Hold two unequal parts of the rows against the drift, at one point."""
     d, n = dimension(problem), checks.count("problem.n", getattr(problem, "n", None))
     rng = np.random.default_rng(0)
     theta = sphere.uniform(rng, 1, d)
