@@ -134,9 +134,6 @@ POINTS = np.eye(8)[:2]
 class Lenient(Frozen):
     """It takes whatever NumPy takes as rows, and has a default batch."""
 
-    def loss(self, theta):
-        return ROWS.loss(theta)
-
     def row_drift(self, theta, rows=None):
         return ROWS.drift(theta)
 
@@ -162,8 +159,13 @@ def test_any_call_runs_and_has_the_right_count_or_none(call, each):
 
 
 def test_checking_sampled_drift_is_not_charged():
-    method = partial(la.langevin, eps=0.5, T=1, chains=2, batch_size=4)
-    assert counted(method, Lenient()) < 256 * 4  # the check's batches at one point
+    class Sampled(Copy):
+        def sampled_drift(self, theta, rng, batch_size):
+            return self.row_drift(theta, rng.integers(self.n, size=batch_size))
+
+    problem = Sampled(ROWS)
+    spent = counted(partial(la.langevin, eps=0.05, T=1, chains=2, batch_size=100), problem)
+    assert problem.gradients - spent == 8 * (ROWS.n + 256 * 100)  # 256 batches at 8 points
 
 
 def pull(theta):

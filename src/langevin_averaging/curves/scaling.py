@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _INTERRUPTED = "la.scaling was interrupted. It returns what is done: to go on, pass resume=study"
-_FAILED = "The finished runs are in this error's attribute `study`: to go on, pass it as resume"
+_FAILED = "The finished runs are in this error's attribute `study`, which resume takes"
 
 
 def thresholds(

@@ -1,5 +1,6 @@
 """Make calls in this process or in several, with the same warnings and the same errors."""
 
+import copy
 import copyreg
 import os
 import pickle
@@ -113,9 +114,8 @@ def _in_worker(pickled_call: bytes) -> tuple[Any, list[tuple]]:
 
 def _survives_pickle(error: Exception) -> bool:
     """Pickle calls the class with the message, which is wrong if it has arguments of its own."""
-    rebuild, arguments = error.__reduce__()[:2]
     try:
-        return callable(rebuild) and str(rebuild(*arguments)) == str(error)
+        return str(copy.copy(error)) == str(error)  # a copy is put together as a pickle is
     except Exception:
         return False
 
