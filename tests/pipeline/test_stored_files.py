@@ -1,5 +1,7 @@
 """Files that format version 1 wrote keep opening. Never regenerate those in tests/stored."""
 
+import pickle
+import runpy
 import shutil
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from langevin_averaging.workflow.store.run_files import load
 
 STORED = Path(__file__).parents[1] / "stored/format_1"
 RELEASE_0_3 = STORED.with_name("release_0_3")
+RELEASE_0_4 = STORED.with_name("release_0_4")
 
 
 def test_the_config_still_names_the_stored_files_and_each_opens_whole():
@@ -104,3 +107,33 @@ def test_keep_runs_simulates_nothing_of_a_folder_with_blocks_and_a_search(tmp_pa
     assert runs == {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
     pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
     assert set(pd.read_parquet(folder / "results/metrics.parquet")["version"]) == {"0.3.0"}
+
+
+def test_a_folder_with_a_lazy_tensor_tune_and_budget_opens_and_plots():
+    results = la.load(RELEASE_0_4)
+    stored = pd.read_parquet(RELEASE_0_4 / "results/metrics.parquet")
+    assert results.metrics["overlap"].sum() == pytest.approx(stored["overlap"].sum())
+    assert set(results.thresholds["experiment"]) == {"lazy", "tuned"}
+    assert set(results.tuning["experiment"]) == {"tuned"}
+    for name in ("lazy", "tuned", "budget"):
+        assert la.plot(RELEASE_0_4, name).axes
+
+
+def test_keep_runs_simulates_nothing_of_a_folder_with_a_users_files(tmp_path):
+    folder = shutil.copytree(RELEASE_0_4, tmp_path / "copy", copy_function=shutil.copyfile)
+    with (folder / "config.yaml").open("a") as config:
+        config.write("storage: {keep_runs: true}\n")
+    runs = {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
+    before = numbers(folder)
+    snakemake(folder, *TABLES_ONLY)
+    assert runs == {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
+    pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
+
+
+def test_a_pickled_study_opens_plots_and_resumes():
+    stored = pickle.loads((RELEASE_0_4 / "study.pickle").read_bytes())
+    assert len(stored.exponents) == 2 and stored.plot().axes
+    made = runpy.run_path(RELEASE_0_4 / "study.py")
+    resumed = la.scaling(made["model"], made["METHODS"], **made["SETTINGS"], resume=stored)
+    assert resumed.metrics["seconds"].equals(stored.metrics["seconds"])  # so nothing ran anew
+    assert resumed.exponents["exponent"].tolist() == pytest.approx(stored.exponents["exponent"])
