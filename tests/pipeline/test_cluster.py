@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from functools import partial
 from itertools import accumulate
 
 import pandas as pd
@@ -145,7 +146,8 @@ def test_a_queued_job_does_not_mind_a_half_edited_config(tmp_path):
 def directives(rule, config):
     jobs = Jobs(Plan.from_files([config]))
     abbreviations = wildcards.Abbreviations(cell for _, cell in jobs.plan.all_cells())
-    return Directives(jobs, lambda given: wildcards.job_of(rule, given, jobs, abbreviations))
+    job_of = partial(wildcards.job_of, rule, jobs=jobs, abbreviations=abbreviations)
+    return Directives(jobs, job_of, has_rule=lambda path: False)
 
 
 def test_a_users_method_gets_an_hour_more_than_the_estimate(tmp_path):
@@ -279,8 +281,8 @@ def test_a_partial_file_is_deleted_only_if_its_writer_is_known_to_be_gone(tmp_pa
     names = {"dead": f"{node}.{ended.pid}", "alive": f"{node}.{os.getppid()}"}
     names |= {"elsewhere": f"0a0a.{ended.pid}", "old": f"0b0b.{ended.pid}", "0.1.0": ended.pid}
     files = {key: tmp_path / f".file.{name}.partial" for key, name in names.items()}
-    for partial in files.values():
-        partial.touch()
+    for file in files.values():
+        file.touch()
     os.utime(files["old"], (0, 0))
     with storage.atomic(tmp_path / "file"):
         assert {key for key in files if files[key].exists()} == {"alive", "elsewhere", "0.1.0"}

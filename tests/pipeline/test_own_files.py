@@ -2,14 +2,12 @@
 
 import re
 import shutil
-import sqlite3
 
 import pandas as pd
 import pytest
 from workflow_tools import ROOT, pending, preview, python, snakemake
 
 import langevin_averaging as la
-from langevin_averaging.workflow.own import mentions
 from langevin_averaging.workflow.store import storage
 
 TARGET = ("--", "results/tables/a/metrics.parquet")
@@ -85,7 +83,7 @@ def test_a_table_lists_the_files_that_its_runs_used_and_no_others(built):
     modules = ["model", "kit/__init__", "kit/method", "kit/near", "space/part", "tuned"]
     expected = {"noise.json", "override.txt", "../lib/helper.py", *(f"{m}.py" for m in modules)}
     noted = storage.load_parameters(built / TARGET[1])["own_files"]
-    assert {name for name in noted if not mentions.is_pattern(name)} == expected
+    assert set(noted) == expected
 
 
 def test_a_copy_a_comment_and_deleted_runs_rerun_nothing_and_hide_no_edit(study):
@@ -93,6 +91,7 @@ def test_a_copy_a_comment_and_deleted_runs_rerun_nothing_and_hide_no_edit(study)
         shutil.rmtree(study / "results" / name)
     (study / "tuned.py").write_text('"""Tuned."""\nPOWER = (1)  # a comment')
     (study / "kit/unused.py").write_text("EDITED = 1")
+    (study / "other_noise.json").write_text("2")
     assert pending(study, *TARGET) == {}
     (study / "noise.json").write_text("2")
     assert {"langevin", "direct"} <= set(pending(study, *TARGET))
@@ -128,107 +127,42 @@ def test_after_an_edit_the_cached_build_equals_a_clean_one(
     assert (after != before).sum() == changed
 
 
-UNHEARD = {
-    "study/config.yaml": """\
-experiments:
-  a:
-    <<: {model: tensor_pca, k: 1, d: 4, n: 999, seeds: 2}
-    methods: {mine: {function: "m:f", database: ../signs.db}}
-""",
-    "study/m.py": """\
-import glob, sqlite3, time
-import pandas as pd
-def f(problem, database):
-    with open("log.txt", "a") as log:
-        print(time.time(), file=log)
-    sign = sqlite3.connect(database).execute("pragma user_version").fetchone()[0]
-    for name in glob.glob("*.parquet"):
-        sign *= pd.read_parquet(name)["sign"].item()
-    return sign * problem.tensor
-""",
-}
-
-
-def test_a_file_that_compiled_code_reads_or_a_glob_finds_counts(tmp_path):
-    def store(name, sign):
-        pd.DataFrame({"sign": [sign]}).to_parquet(study / name)
-
-    study, database = write(tmp_path, UNHEARD), sqlite3.connect(tmp_path / "signs.db")
-    database.execute("pragma user_version = 1")
-    store("first.parquet", 1)
-    assert (overlaps(study) > 0.9).all()
-    assert pending(study, *TARGET) == {}  # neither the workflow's tables nor the log count
-    store("second.parquet", -1)
-    assert "other files of yours match **/*.parquet: 2 direct" in preview(study)
-    (study / "second.parquet").unlink()
-    store("first.parquet", -1)
-    assert "your file first.parquet has changed: 2 direct" in preview(study)
-    assert (overlaps(study) < -0.9).all()
-    database.execute("pragma user_version = -1")
-    assert "your file ../signs.db has changed: 2 direct" in preview(study)
-
-
-def test_a_file_that_a_settings_file_names_counts(tmp_path):
-    module = "import json\nname = json.load(open('paths.json'))['signs']\nf = print"
-    texts = {"m.py": module, "paths.json": '{"signs": "v.h5"}', "v.h5": "", "other.h5": ""}
-    study = write(tmp_path, {f"study/{name}": text for name, text in texts.items()})
-    script = """\
-from langevin_averaging.workflow.own import files, functions
+NOTED = """\
+from langevin_averaging.workflow.own import files, functions, watch
 files.search_in([])
-files.WATCH.ours = set()
-functions.load("m:f")
-print(*files.WATCH.hashes())
+watch.WATCH.ours = set()
+{}
+print(*watch.WATCH.hashes(runs_only=True))
 """
-    noted = {name for name in python(script, study).split() if not mentions.is_pattern(name)}
-    assert noted == {"m.py", "paths.json", "v.h5"}
 
 
-LYING_AROUND = """
-    study/config.yaml study/w.h5 study/deep/w3.h5 study/shards/0 study/set.zarr/a/0 study/weights
-    study/results/a.h5 study/figures/a.h5 study/full/results/logs/a.h5 study/lab/results/r.h5
-    study/env/pyvenv.cfg study/env/a.h5 study/.git/a.h5 far/x.h5 far/deeper/y.h5
-"""
-EVERY_H5 = "w.h5 deep/w3.h5 lab/results/r.h5"
+def test_a_file_that_python_opens_counts_under_results_and_in_the_cache_folder(tmp_path):
+    module = "def f():\n    open('results/w.txt').close(); open('../cache/w.txt').close()"
+    study = write(tmp_path, {"study/m.py": module, "study/results/w.txt": "", "cache/w.txt": ""})
+    script, cache = NOTED.format("functions.load('m:f')()"), str(tmp_path / "cache")
+    noted = python(script, study, {"XDG_CACHE_HOME": cache}, cold=True).split()
+    assert noted == ["../cache/w.txt", "m.py", "results/w.txt"]
 
 
 @pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ('"w.h5"', "w.h5"),
-        ('"file:w.h5?mode=ro"', "w.h5"),
-        ('f"w{d}.h5"', EVERY_H5),
-        ('"w%03d.h5" % d', EVERY_H5),
-        ('f"results/{name}.h5"', EVERY_H5),
-        ('f"../study/results/{name}.h5"', EVERY_H5),
-        ('"shards/*"', "shards/0"),
-        ('"set.zarr", "weights"', "set.zarr/a/0 weights"),
-        ('Path("../far") / "x.h5"', "../far/x.h5"),
-        ('"../far/*.h5"', f"{EVERY_H5} ../far/x.h5"),
-        ('"params.yaml", "/", ".", "*", "", "~", "figures", "a\\0b"', ""),
-    ],
+    ("imported", "expected"), [("json", ["m.py"]), ("shared", ["e.py", "m.py", "shared.py", "w"])]
 )
-def test_the_files_that_a_text_stands_for(tmp_path, monkeypatch, source, expected):
-    study = write(tmp_path, dict.fromkeys(LYING_AROUND.split(), ""))
-    (study / "deep/loop").symlink_to(study)
-    (study / "output").symlink_to(study / "results")
-    (study / "m.py").write_text(f'"""Run by config.yaml."""\nread({source})')
-    monkeypatch.chdir(study)
-    patterns = mentions.patterns(mentions.texts_in(study / "m.py"), [study])
-    found = {file for pattern in patterns for file in mentions.matches(pattern, [study])}
-    assert found == {(study / name).resolve() for name in expected.split()}
+def test_an_estimators_files_count_for_a_run_that_imports_one_of_them(tmp_path, imported, expected):
+    texts = {
+        "m.py": f"def f():\n    import {imported}",
+        "e.py": "import shared\nf = print",
+        "shared.py": "open('w').close()",
+        "w": "",
+    }
+    study = write(tmp_path, {f"study/{name}": text for name, text in texts.items()})
+    steps = "with watch.WATCH.estimating(): functions.load('e:f')\nfunctions.load('m:f')()"
+    assert python(NOTED.format(steps), study).split() == expected
 
 
 def test_a_study_that_is_its_own_environment_has_its_files_noted(tmp_path):
     study = write(tmp_path, {"study/m.py": "f = print"})
-    script = f"""\
-import sys
-sys.prefix = {str(study)!r}  # as after `python -m venv .`
-from langevin_averaging.workflow.own import files, functions
-files.search_in([])
-files.WATCH.ours = set()
-functions.load("m:f")
-print(*files.WATCH.hashes())
-"""
+    prefix = f"import sys\nsys.prefix = {str(study)!r}\n"  # as after `python -m venv .`
+    script = prefix + NOTED.format("functions.load('m:f')")
     assert python(script, study, cold=True).split() == ["m.py"]
 
 

@@ -4,9 +4,11 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
 from collections import Counter
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -30,20 +32,23 @@ experiments:
     n: {n}
     seeds: {seeds}
     seeds_per_job: {seeds_per_job}
+    inputs: {inputs}
     methods: {{mine: {{function: "kit.method:find", estimators: [average, "reader:read"]}}}}
 storage: {{data_mb: {data_mb}, keep_runs: {keep_runs}}}
 """
 METHOD = """\
-import os, time
+import contextlib, os, sqlite3, time
 import langevin_averaging as la
 import shift
 from . import POWER
-def find(problem):
+def find(problem, seed):
     if flag := os.environ.get("HOLD"):
         open(flag, "w").close()
         while os.path.exists(flag):
             time.sleep(0.02)
-    found = (problem.y**POWER + shift.BY + {tilt}) @ problem.X
+    with contextlib.closing(sqlite3.connect(f"weights/{{seed}}.db")) as weights:
+        (weight,) = weights.execute("pragma user_version").fetchone()
+    found = (problem.y**POWER + shift.BY + {tilt} + weight) @ problem.X
     return la.simulate(lambda theta, rng: theta, d=5, steps=1, chains=1, init=found)
 """
 LADDERS = ["{from: 15, to: 60, points: 2}", "{from: 15, to: 60, points: 3}", "auto"]
@@ -57,6 +62,10 @@ CHOICES = {
     "tilt": [0, 1],
     "power": [1, 3],
     "by": [0, 2],
+    "inputs": ['["weights/{seed}.db"]', "[weights]"],
+    "weight": [0, 1],  # in the file of seed 0 or 1, which Python does not open
+    "other_weight": [0, 1],
+    "unread": [0, 1],  # files that look like those that are read
     "lean": [0, 0.2],  # of the user's estimator
     "sign": ["", "-"],  # an edit of the package, which changes a score and no run
 }
@@ -78,6 +87,12 @@ def write(folder, state):
     (folder / "kit/__init__.py").write_text(f"POWER = {state['power']}")
     (folder / "shift.py").write_text(f"BY = {state['by']}")
     (folder / "reader.py").write_text(f"def read(run): return run.mean + {state['lean']}")
+    (folder / "weights").mkdir(exist_ok=True)
+    for name, key in (("weights/0", "weight"), ("weights/1", "other_weight"), ("0", "unread")):
+        (folder / f"{name}.db").unlink(missing_ok=True)
+        with closing(sqlite3.connect(folder / f"{name}.db")) as database:
+            database.execute(f"pragma user_version = {state[key]}")
+    (folder / "unread.py").write_text(f"BY = {state['unread']}")
     return folder
 
 
@@ -110,7 +125,7 @@ def from_nothing(tmp_path_factory, package):
         build(folder, environment=package(json.loads(state)))
         return folder
 
-    no_effect = {key: START[key] for key in ("keep_runs", "data_mb", "seeds_per_job")}
+    no_effect = {key: START[key] for key in ("keep_runs", "data_mb", "seeds_per_job", "unread")}
     return lambda state: built(json.dumps(state | no_effect))
 
 
@@ -152,6 +167,7 @@ def happen(folder, state, action, value):
 )
 @given(st.lists(st.lists(EDITS | MISHAPS, min_size=2, max_size=4), min_size=2, max_size=3))
 @example([[("copy", 0), ("seeds", 2)], [("copy", 1), ("link", "relu"), ("seeds", 1)]])
+@example([[("weight", 1), ("unread", 1)], [("inputs", "[weights]"), ("weight", 0)]])
 @example(
     [[("tilt", 1), ("one run", 0), ("tilt", 0), ("copy", 0)], [("keep_runs", "true"), ("by", 2)]]
 )
@@ -214,6 +230,11 @@ def test_damaged_data_hide_no_stale_file_behind_them(folder):
     for kind in ("data/single_index", "estimates"):
         next(folder.glob(f"results/{kind}/**/*.npz")).write_bytes(b"")
     assert set(pending(folder, "--", TARGET)) == {"data", "direct", "estimate", "metrics", "tables"}
+
+
+def test_files_that_no_function_reads_rerun_nothing(folder):
+    write(folder, START | {"unread": 1, "other_weight": 1})
+    assert pending(folder, "--", TARGET) == {}
 
 
 def test_lost_time_stamps_rerun_no_simulation(folder):

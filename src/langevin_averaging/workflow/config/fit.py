@@ -14,16 +14,16 @@ from ...models.model import Model
 from ...models.tensor_pca import tensor_pca
 from ..own import functions
 from ..own.function_model import FunctionModel
-from ..store.cells import Call
+from ..store.cells import Call, Cell
 from .grid import Curve
 from .schema import within
 
 
 def check(curve: Curve) -> None:
     model, rank = curve.cell.model, curve.cell.rank
-    _check_model(model, rank)
+    _check_model(curve.cell)
     with within(f"methods.{curve.method}"):
-        _check_call(curve.call, model, rank)
+        _check_call(curve.call, curve.cell)
         with within("estimators"):
             for name in curve.estimators or ():
                 _check_estimator(name, curve.call, model, rank)
@@ -51,17 +51,17 @@ def check_on_lazy(curve: Curve) -> None:
                 raise KeyedError("estimators", cause)
 
 
-def count_truths(model: Model) -> int:
-    """Return how many directions a model hides. It is 0 for one that gives no truth."""
-    if not isinstance(model, FunctionModel):
-        return int(model.planted)
+def count_truths(cell: Cell) -> int:
+    """Return how many directions a cell's model hides. It is 0 for one that gives no truth."""
+    if not isinstance(cell.model, FunctionModel):
+        return int(cell.model.planted)
     with within("model"):
-        truth = model.example()[1]
+        truth = cell.model.example(cell.seeds[0])[1]
     return 0 if truth is None else len(truth)
 
 
-def _check_model(model: Model, rank: int) -> None:
-    truths = count_truths(model)
+def _check_model(cell: Cell) -> None:
+    model, rank, truths = cell.model, cell.rank, count_truths(cell)
     if rank >= model.d:
         raise KeyedError("rank", f"it must be less than d = {model.d}")
     if truths not in (0, 1, rank):
@@ -70,7 +70,8 @@ def _check_model(model: Model, rank: int) -> None:
         raise KeyedError("n", "the model gives no truth, so a ladder would have no threshold")
 
 
-def _check_call(call: Call, model: Model, rank: int) -> None:
+def _check_call(call: Call, cell: Cell) -> None:
+    model, rank = cell.model, cell.rank
     method, options = call.described, call.arguments
     if isinstance(method, functions.OwnMethod):
         with within("function"):
@@ -78,7 +79,7 @@ def _check_call(call: Call, model: Model, rank: int) -> None:
     elif rank > 1 and not (isinstance(method, Dynamics) or method.takes("rank")):
         raise ValueError(f"it finds one direction, and rank is {rank}")
     elif isinstance(model, FunctionModel):
-        method.accept(model.example()[0], options)
+        method.accept(model.example(cell.seeds[0])[0], options)
     elif not issubclass(model.problem, method.problem):
         models = " and ".join(method.models())
         raise ValueError(f"applies to {models} only, not to {model.shown_name()}")

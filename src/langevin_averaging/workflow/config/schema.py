@@ -102,6 +102,21 @@ def _caption(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _inputs(value: Any) -> list[str]:
+    texts = [] if value == [] else as_list(value)
+    for text in texts:
+        if isinstance(text, Mapping | list) or text in (None, ""):
+            raise ValueError(
+                "expected the names of files or folders, or [] for none; put a name in quotes if "
+                "it holds {d} or {seed}"
+            )
+        try:
+            str(text).format(d=2, seed=0)
+        except (LookupError, ValueError, AttributeError, TypeError):
+            raise ValueError(f"in {text!r} only {{d}} and {{seed}} can be filled in") from None
+    return list(map(str, texts))
+
+
 def _by_method(check: Callable[[Any], str]) -> BeforeValidator:
     def checked(value: Any) -> dict[str, str]:
         if not isinstance(value, Mapping | None):
@@ -147,6 +162,11 @@ class Experiment(Section):
     )
     methods: Annotated[dict[str, list[Any]], BeforeValidator(_methods)] = Field(
         description="method names, each with its keys, or with a list of such entries"
+    )
+    inputs: Annotated[list[str] | None, BeforeValidator(_inputs)] = Field(
+        None,
+        description="files or folders that your functions read, beside those that Python opens. "
+        "`{d}` and `{seed}` are filled in, and `[]` says that there are none",
     )
     figure: Annotated[str | None, BeforeValidator(lambda word: match(word, FIGURES))] = Field(
         None,

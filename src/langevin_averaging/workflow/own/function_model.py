@@ -99,12 +99,12 @@ class FunctionModel(Model):
     def checksum(self, seed: int) -> str:
         return _hash_truth(self.truth(self.low, seed))
 
-    def example(self) -> tuple[Any, np.ndarray | None]:
+    def example(self, seed: int) -> tuple[Any, np.ndarray | None]:
         """Try the function out and check it, once for all the sizes and numbers of a grid."""
         if self._family not in _EXAMPLES:
             n = min(self.low, _MOST_PROBED)
             try:
-                first, second = (_call(self, n, 0) for _ in range(2))
+                first, second = (_call(self, n, seed) for _ in range(2))
             except MethodError:
                 raise
             except Exception as error:
@@ -174,7 +174,7 @@ def _problem(model: FunctionModel, seed: int) -> Any:
 
 def _call(model: FunctionModel, n: int, seed: int) -> tuple[Any, np.ndarray | None]:
     """Return the problem, and the truth as orthonormal rows (rank, d)."""
-    function = functions.load(model.source, model.options.values())
+    function = functions.load(model.source)
     wanted = inspect.signature(function).parameters
     offered = {name: value for name, value in (("seed", seed), ("k", model.k)) if name in wanted}
     result = function(d=model.d, n=n, **offered, **model.options)

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -14,13 +14,13 @@ from ...helpers.cost import Cost
 from ...helpers.streams import method_seed
 from ...method import BUDGET, JobInputs, Method, Options
 from ...models.model import Model
-from .files import WATCH
+from .watch import WATCH
 
 
-def load(name: str, values: Iterable[Any] = ()) -> Callable[..., Any]:
-    """Import 'module:function'. The `values` of its keys may name files that it will read."""
+def load(name: str) -> Callable[..., Any]:
+    """Import 'module:function'."""
     module_name, function_name = name.split(":")
-    WATCH.enter(module_name, values)
+    WATCH.enter(module_name)
     # Python's bytecode cache can miss an edit made within a second of the last import.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
@@ -64,7 +64,7 @@ class OwnMethod(Method):
 
     def bind(self, given: JobInputs, options: Options) -> Callable[[], Any]:
         seed = method_seed(given.seed) if given.model.uses_plain_seed else given.seed
-        function = load(self.name, options.values())
+        function = load(self.name)
         problem = given.problems(given.n)
         if given.model.views_arrays:  # the function may change them, and other rungs share them
             problem = copy.deepcopy(problem)

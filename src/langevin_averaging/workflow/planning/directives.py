@@ -1,5 +1,6 @@
 """The functions of wildcards that a rule's directives take."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -9,7 +10,7 @@ from snakemake.io import ancient
 
 from ...helpers.errors import LaterFormatError
 from ..store import records
-from . import cluster, costs
+from . import cluster, costs, declared
 from .freshness import Freshness
 from .jobs import Job, Jobs
 from .stale import RerunTrigger
@@ -40,6 +41,7 @@ class Directives:
 
     Args:
         job_of: gives the job that has these wildcards.
+        has_rule: tells whether any rule, such as a user's, makes a path.
         reruns: None on a cluster's node, where nothing is decided.
         submitted: whether jobs may share their memory with the Snakemake that starts them.
     """
@@ -48,10 +50,11 @@ class Directives:
         self,
         jobs: Jobs,
         job_of: Callable[[dict[str, str]], Job],
+        has_rule: Callable[[str], bool],
         reruns: Reruns | None = None,
         submitted: bool = False,
     ) -> None:
-        self._jobs, self._reruns = jobs, reruns
+        self._jobs, self._has_rule, self._reruns = jobs, has_rule, reruns
         self._job_of = cache(lambda **wildcards: job_of(wildcards))
         self._extra_mb = cluster.SNAKEMAKE_MB if submitted else 0
 
@@ -60,7 +63,24 @@ class Directives:
 
     def inputs(self, wildcards: Any) -> dict[str, Any]:
         job = self._job(wildcards)
-        return self._reruns.inputs(job) if self._reruns else dict(job.inputs)
+        inputs = self._reruns.inputs(job) if self._reruns else dict(job.inputs)
+        return inputs | {"declared": list(map(self._declared, job.declared))}
+
+    def _declared(self, name: str) -> str:
+        """A file's hash says whether it has changed. But Snakemake must see one being remade."""
+        path = declared.located(name)
+        if self._has_rule(path):
+            return path
+        # Snakemake would use a stale result whose input is missing.
+        if self._reruns and not os.path.exists(path):
+            plan = self._jobs.plan
+            listing = [each for each in plan.names if name in plan.missing_inputs(each)]
+            key = f"experiments.{listing[0]}.inputs" if listing else "inputs"
+            sys.exit(
+                f"Error in the config: {key}: there is no {name} beside the config or in the "
+                "working folder, and no rule makes it"
+            )
+        return ancient(path)
 
     def task(self, wildcards: Any) -> str:
         return self._job(wildcards).to_json()

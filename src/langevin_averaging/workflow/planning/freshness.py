@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...helpers.errors import CacheError, LaterFormatError
 from ...helpers.streams import checksum
-from ..own import files, mentions
+from ..own import files
 from ..store import records, storage
 from ..store.records import Record
 from .jobs import Job, Jobs
@@ -41,6 +41,7 @@ class Freshness:
         self._keep_runs = jobs.plan.config.storage.keep_runs
         self._hash_now = cache(files.hash_now)
         self._judgement = cache(self._judge)
+        self._declared = cache(self._find_declared)
         self._time_stamp = cache(self._find_time_stamp)
 
     def why_stale(self, job: Job) -> str | None:
@@ -121,8 +122,10 @@ class Freshness:
     def _difference(self, job: Job, stored: Record, wanted: Record) -> str | None:
         if any(stored.get(key) != wanted[key] for key in ("stage", *job.parameters)):
             return "its parameters have changed"
-        own_files = stored.get("own_files", {})
-        for name in sorted(own_files, key=mentions.is_pattern):  # a file's name says more
+        own_files = records.own_files(stored)
+        for name in (*own_files, *sorted(self._declared(job))):
+            if name not in own_files:
+                return f"{name} is new among its inputs"
             if self._hash_now(name) != own_files[name]:
                 return _what_changed(name)
         if stored.get("kept_runs") and not self._keep_runs:  # a block scored those of other code
@@ -134,6 +137,11 @@ class Freshness:
                 return reason
             self.kept.add(job)
         return "an input has changed" if stored.get("inputs") != wanted.get("inputs") else None
+
+    def _find_declared(self, job: Job) -> set[str]:
+        """Count those of the jobs behind it too, whose own files may have been deleted."""
+        behind = (self._declared(self._making(path)) for path in _recorded_inputs(job))
+        return set(job.declared).union(*behind)
 
     def _find_time_stamp(self, path: str) -> float:
         """Return a file's time. For a missing one Snakemake takes that of its newest input."""
@@ -148,8 +156,6 @@ def _recorded_inputs(job: Job) -> list[str]:
 
 
 def _what_changed(name: str) -> str:
-    if mentions.is_pattern(name):
-        return f"other files of yours match {name}"
     return "your module has changed" if name.endswith(".py") else f"your file {name} has changed"
 
 

@@ -70,7 +70,7 @@ class Jobs:
             details={"stored": stored},
             outputs=[paths.cell_file(paths.DATA, cell)],
             cost=costs.data_job(cell.model, stored),
-            runs_own_code=bool(cell.functions),
+            **self._own_code(cell, bool(cell.functions)),
         )
 
     def run(self, cell: Cell) -> Job:
@@ -81,7 +81,7 @@ class Jobs:
             details={"save_seconds": self.plan.config.storage.save_seconds},
             outputs=[paths.cell_file(paths.RUN, cell)],
             cost=self._run_cost(cell),
-            runs_own_code=bool(cell.functions),
+            **self._own_code(cell, bool(cell.functions)),
         )
 
     def estimate(self, cell: Cell) -> Job:
@@ -91,7 +91,7 @@ class Jobs:
             inputs={"runs": [self.run(cell.of_seed(seed)).outputs[0] for seed in cell.seeds]},
             outputs=[paths.cell_file(paths.ESTIMATES, cell)],
             cost=costs.estimate_job(cell, self._run_cost(cell)),
-            runs_own_code=bool(cell.estimators),
+            **self._own_code(cell, bool(cell.estimators)),
         )
 
     def truth(self, d: int, seeds: tuple[int, ...]) -> Job:
@@ -109,7 +109,7 @@ class Jobs:
             parameters={"cell": cell.to_record()},
             outputs=[paths.cell_file(paths.OWN_TRUTH, cell)],
             cost=costs.own_truth_job(cell.model, len(cell.seeds)),
-            runs_own_code=bool(cell.functions),
+            **self._own_code(cell, bool(cell.functions)),
         )
 
     def metrics(self, cell: Cell) -> Job:
@@ -293,6 +293,10 @@ class Jobs:
         job = self.truth(cell.model.d, cell.seeds) if cell.model.planted else self.own_truth(cell)
         return job.outputs[0]
 
+    def _own_code(self, cell: Cell, is_called: bool) -> dict[str, Any]:
+        declared = self.plan.declared.of(cell) if is_called else []
+        return {"runs_own_code": is_called, "declared": declared}
+
     def _run_cost(self, cell: Cell) -> Cost:
         return self.plan.run_cost(replace(cell, seeds=()))  # each seed costs the same
 
@@ -302,10 +306,14 @@ class Jobs:
             stage,
             parameters={"cell": cell.to_record()},
             inputs=inputs,
-            details={"save_seconds": storage.save_seconds, "keep_runs": storage.keep_runs},
+            details={
+                "save_seconds": storage.save_seconds,
+                "keep_runs": storage.keep_runs,
+                "declared_by_seed": [self.plan.declared.of(cell.of_seed(s)) for s in cell.seeds],
+            },
             outputs=[paths.cell_file(pattern, cell)],
             cost=costs.block_job(cell, self._run_cost(replace(cell, block=True))),
-            runs_own_code=bool(cell.functions or cell.estimators),
+            **self._own_code(cell, bool(cell.functions or cell.estimators)),
         )
 
     def _drawing(self, experiment: str, kinds: list[str], outputs: list[str]) -> Job:

@@ -1,6 +1,7 @@
 """A config's whole work: its cells, their costs, and the files that it ends in."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ from ..config import fit, grid, schema
 from ..own import files as own_files
 from ..store import paths
 from ..store.cells import Cell, Labels
-from . import costs
+from . import costs, declared
 
 
 class Plan:
@@ -65,6 +66,20 @@ class Plan:
         asking = [each for each in self.config.experiments.values() if each.store_data]
         limits = self.config.limits
         return {curve.cell.model for each in asking for curve in grid.expand(each, limits)}
+
+    @cached_property
+    def declared(self) -> declared.Declared:
+        inputs = {name: each.inputs or [] for name, each in self.config.experiments.items()}
+        # Without any, a cluster's node need not expand the experiments.
+        names = self.names if any(inputs.values()) else []
+        return declared.Declared(inputs, {name: self.cells_with_scan(name) for name in names})
+
+    def missing_inputs(self, name: str) -> list[str]:
+        """Return those of an experiment's `inputs` that a user's rule has yet to make."""
+        inputs = self.config.experiments[name].inputs or []
+        places = {(c.model.d, seed) for c in self.cells_with_scan(name) for seed in c.seeds}
+        names = {declared.filled(text, *place) for text in inputs for place in places}
+        return sorted(each for each in names if not os.path.exists(declared.located(each)))
 
     @cached_property
     def curves(self) -> dict[str, list[grid.Curve]]:
@@ -237,19 +252,24 @@ class Plan:
         by_path: dict[str, Cell] = {}
         for name in self.cells:
             with _reporting(name):
+                declared.check(self.config.experiments[name].inputs, self.cells[name])
+                if not self.missing_inputs(name):
+                    self._try_out(name)
                 for curve in self.curves[name]:
-                    fit.check(curve)
                     path = paths.metrics_file(curve.cell)
                     if by_path.setdefault(path, curve.cell) != curve.cell:
                         cause = f"two values, such as 1 and '1', would share the file {path}"
                         raise KeyedError(f"methods.{curve.method}", cause)
-                if not all(fit.count_truths(c.cell.model) for c in self.scans.get(name, [])):
-                    raise KeyedError(
-                        "tune", "the model gives no truth to score the settings against"
-                    )
                 self.figure_kind(name)
                 self._check_against(name)
                 self._check_axes(name)
+
+    def _try_out(self, name: str) -> None:
+        """Make the checks that call a user's functions, and so need their inputs."""
+        for curve in self.curves[name]:
+            fit.check(curve)
+        if not all(fit.count_truths(curve.cell) for curve in self.scans.get(name, [])):
+            raise KeyedError("tune", "the model gives no truth to score the settings against")
 
     def _check_against(self, name: str) -> None:
         if against := self.config.experiments[name].against:

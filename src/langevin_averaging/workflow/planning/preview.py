@@ -49,6 +49,12 @@ def preview(plan: Plan) -> str:
         for call in cell.calls
         for remark in call.described.remarks(cell.model, call.arguments_at(cell.model.high))
     )
+    lines += [
+        f"In {name}, {len(missing):,} of the inputs are missing, such as {missing[0]}. "
+        "A rule of yours must make them."
+        for name in plan.names
+        if (missing := plan.missing_inputs(name))
+    ]
     lines += [line for name in plan.names for line in _on_blocks(name, plan, judge)]
     if kept := len(judge.kept - pending.keys()):
         lines.append(f"keep_runs keeps {kept:,} simulations and data sets that other code made.")

@@ -141,7 +141,10 @@ class Session:
 
     def _directives(self, rule: str) -> Directives:
         job_of = partial(wildcards.job_of, rule, jobs=self._jobs, abbreviations=self._abbreviations)
-        return Directives(self._jobs, job_of, self._reruns, self.submits)
+        return Directives(self._jobs, job_of, self._has_rule, self._reruns, self.submits)
+
+    def _has_rule(self, path: str) -> bool:
+        return any(rule.is_producer(path) for rule in self._workflow.rules)
 
     def _lock(self) -> None:
         """Hold a lock that ends with the process. Snakemake's own outlives a SIGKILL."""

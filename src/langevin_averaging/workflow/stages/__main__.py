@@ -19,6 +19,7 @@ from ...helpers.errors import CacheError, ConfigError, MethodError
 from ...helpers.threads import one_thread
 from ...helpers.warning_hooks import first_of_its_cause, shown_if
 from ..own import files
+from ..own.watch import WATCH
 from ..store import records
 from ..store.cells import Cell
 from ..store.task import Task
@@ -75,8 +76,8 @@ def _perform(task: Task, outputs: list[str], planned: str) -> None:
     stage = _function_of(task.stage)
     inputs = list(map(Path, task.input_files))
     files.search_in(map(Path, task.folders))
-    files.WATCH.ours = {path.absolute() for path in inputs}
-    writer = Writer(task.stage, task.parameters, outputs, inputs, planned)
+    WATCH.ours = {path.absolute() for path in inputs}
+    writer = Writer(task.stage, task.parameters, outputs, inputs, planned, task.declared)
     writer.require_same_code("was planned")
     is_first = first_of_its_cause()
 

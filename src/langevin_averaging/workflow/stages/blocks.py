@@ -24,13 +24,18 @@ _PILOT_RUNGS = 12  # about as many as a search tries on one seed
 
 
 def block(
-    writer: Writer, cell: Cell, save_seconds: float, keep_runs: bool, rungs: Path | None = None
+    writer: Writer,
+    cell: Cell,
+    save_seconds: float,
+    keep_runs: bool,
+    declared_by_seed: list[list[str]],
+    rungs: Path | None = None,
 ) -> None:
     """Write the metrics of a block of seeds. `rungs` is the pilot's file, if n is auto."""
     sizes = load_arrays(rungs)[0]["n"].tolist() if rungs else cell.model.sizes
     rows = []
-    for seed in cell.seeds:
-        runs = _RunsOfSeed(writer, cell, seed, len(sizes), save_seconds, keep_runs)
+    for seed, declared in zip(cell.seeds, declared_by_seed, strict=True):
+        runs = _RunsOfSeed(writer, cell, seed, declared, len(sizes), save_seconds, keep_runs)
         problems = _drawn_when_needed(cell.model.spanning(sizes), seed)
         for n in sizes:
             rows += runs.score(n, problems)
@@ -39,13 +44,19 @@ def block(
     writer.table(columns.table(rows, columns.of_model(cell.model)))
 
 
-def pilot(writer: Writer, cell: Cell, save_seconds: float, keep_runs: bool) -> None:
+def pilot(
+    writer: Writer,
+    cell: Cell,
+    save_seconds: float,
+    keep_runs: bool,
+    declared_by_seed: list[list[str]],
+) -> None:
     """Search for the rungs of `n: auto`, on the first few seeds."""
     model, asked = cell.model, cell.search
     assert asked
     runs = {
-        seed: _RunsOfSeed(writer, cell, seed, _PILOT_RUNGS, save_seconds, keep_runs)
-        for seed in cell.seeds
+        seed: _RunsOfSeed(writer, cell, seed, declared, _PILOT_RUNGS, save_seconds, keep_runs)
+        for seed, declared in zip(cell.seeds, declared_by_seed, strict=True)
     }
 
     @cache
@@ -78,11 +89,18 @@ class _RunsOfSeed:
     """A cell's runs on one seed. Each is taken from a file if one has it, and else is made."""
 
     def __init__(
-        self, job: Writer, cell: Cell, seed: int, rungs: int, save_seconds: float, keep_runs: bool
+        self,
+        job: Writer,
+        cell: Cell,
+        seed: int,
+        declared: list[str],
+        rungs: int,
+        save_seconds: float,
+        keep_runs: bool,
     ) -> None:
-        self._job, self._cell, self._seed = job, cell, seed
-        self._stored = StoredRungs(cell.of_seed(seed), job.code, keep_runs)
+        self._job, self._cell, self._seed, self._declared = job, cell, seed, declared
         self._unstored = self._writer(cell.of_seed(seed), f"{job.outputs[0]}.seed={seed}")
+        self._stored = StoredRungs(cell.of_seed(seed), self._unstored, keep_runs)
         self._progress = Progress(self._unstored, rungs, save_seconds)
 
     def score(self, n: int, problems: Problems, only: tuple[str, ...] | None = None) -> list[Row]:
@@ -121,6 +139,8 @@ class _RunsOfSeed:
 
     def _writer(self, cell: Cell, path: str) -> Writer:
         parameters = {"cell": cell.to_record()}
-        writer = Writer(cell.run_stage, parameters, [path], planned=self._job.planned)
+        writer = Writer(
+            cell.run_stage, parameters, [path], planned=self._job.planned, declared=self._declared
+        )
         writer.about["draws"] = cell.model.checksum(self._seed)
         return writer

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...curves.engine import Outcome
 from ...helpers.errors import CacheError
-from ..own import files
+from ..own.watch import WATCH
 from ..store import run_files
 from ..store.run_files import Arrays, Rungs
 from ..store.storage import load_arrays, save_arrays
@@ -37,7 +37,7 @@ class Progress:
         self._spec = writer.record | {"draws": writer.about["draws"]}
         self._n, self._state = 0, Arrays()  # the rung of a run that is under way, and its state
         self._saved_at = self._reported_at = self._run_started = time.perf_counter()
-        files.WATCH.ignore(self._side_file)
+        WATCH.ignore(self._side_file)
         self._load()
 
     @contextmanager
@@ -84,7 +84,7 @@ class Progress:
             arrays, header = load_arrays(self._side_file)
         except (FileNotFoundError, CacheError):
             return
-        if header["spec"] != self._spec or not files.unchanged(header["own_files"]):
+        if header["spec"] != self._spec or not self._writer.has_same_files(header):
             return  # other code, parameters or files went into it
         parts: dict[str, Arrays] = {"finished": {}, "state": {}}
         for key, array in arrays.items():

@@ -16,7 +16,7 @@ def run(writer: Writer, cell: Cell, data: Path, save_seconds: float) -> None:
     problems = open_data(data, model, seed)
     writer.about["draws"] = model.checksum(seed)
     progress = Progress(writer, len(model.sizes), save_seconds)
-    stored = StoredRungs(cell, writer.code)
+    stored = StoredRungs(cell, writer)
     for n in model.sizes:
         if n in progress.finished:
             continue

@@ -18,7 +18,7 @@ from ...helpers.warning_hooks import naming_run
 from ...method import JobInputs
 from ...models.model import Problems
 from ..own import functions
-from ..own.files import WATCH
+from ..own.watch import WATCH
 from ..store import paths, run_files
 from ..store.cells import Cell
 from .progress import Progress

@@ -14,11 +14,12 @@ from typing import NamedTuple
 from ...curves.engine import Outcome
 from ...dynamics.run import Run
 from ...helpers.errors import CacheError
-from ..own import files
+from ..own.watch import WATCH
 from ..store import paths, records, run_files
 from ..store.cells import Cell
 from ..store.records import Record
 from ..store.storage import load_parameters
+from .writer import Writer
 
 
 class Rung(NamedTuple):
@@ -29,10 +30,13 @@ class Rung(NamedTuple):
 
 
 class StoredRungs:
-    """Finds the rungs of a cell with one seed, in files that `code` made, or any if `keep_runs`."""
+    """Finds the rungs of a cell with one seed, as `writer` would write them.
 
-    def __init__(self, cell: Cell, code: str, keep_runs: bool = False) -> None:
-        self._cell, self._code, self._keep_runs = cell, code, keep_runs
+    With `keep_runs`, those of other code will do too.
+    """
+
+    def __init__(self, cell: Cell, writer: Writer, keep_runs: bool = False) -> None:
+        self._cell, self._writer, self._keep_runs = cell, writer, keep_runs
         self._ranges = {} if os.environ.get(records.FORCED) else _other_ladders(cell)
         self._rungs_in = cache(self._read)
 
@@ -41,13 +45,13 @@ class StoredRungs:
         kept = None
         for path, (low, high) in self._ranges.items():
             if low <= n <= high and (rung := self._rungs_in(path).get(n)):
-                if rung.record["code"] == self._code:
+                if rung.record["code"] == self._writer.code:
                     return rung
                 kept = kept or rung
         return kept
 
     def _read(self, path: Path) -> dict[int, Rung]:
-        files.WATCH.ignore(path)
+        WATCH.ignore(path)
         try:
             record = load_parameters(path)
             rungs = run_files.load(path) if self._is_usable(record) else {}
@@ -66,10 +70,10 @@ class StoredRungs:
         sizes = {name: getattr(cell.model, name) for name in ("low", "high", "points")}
         kept = self._keep_runs and records.can_be_kept(record)
         return (
-            (record["code"] == self._code or kept)
+            (record["code"] == self._writer.code or kept)
             and replace(other, model=replace(other.model, **sizes)) == cell
             and record["cell"].keys() == cell.to_record().keys()
-            and files.unchanged(record.get("own_files", {}))
+            and self._writer.has_same_files(record)
             and record.get("draws") == other.model.checksum(cell.seeds[0])
         )
 

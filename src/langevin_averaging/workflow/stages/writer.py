@@ -7,6 +7,7 @@ from typing import Any
 
 from ...helpers.errors import CacheError
 from ..own import files
+from ..own.watch import WATCH
 from ..store import fingerprint, records, storage
 from ..store.provenance import FIRST_RELEASE, provenance
 from ..store.records import Record
@@ -20,6 +21,7 @@ class Writer:
     Args:
         planned: the hash of the stage's code and that of the package's bytes, joined by a hyphen.
             It is empty for a job that is run by hand.
+        declared: the user's files that count although nothing is heard to read them.
 
     Attributes:
         record: what the outputs follow from.
@@ -34,6 +36,7 @@ class Writer:
         outputs: Sequence[str],
         inputs: Iterable[Path] = (),
         planned: str = "",
+        declared: Sequence[str] = (),
     ) -> None:
         self.stage, self.outputs = stage, outputs
         if not planned:
@@ -42,6 +45,7 @@ class Writer:
         self.planned = planned
         self.code, self._package_bytes = planned.split("-")
         self.about: Record = {"provenance": provenance()}
+        self._declared = {name: files.hash_now(name) for name in declared}
         self.inherited: list[files.Hashes] = []
         # A simulation's parameters say what its data are, so it takes nothing from that file.
         sources = [] if records.is_simulation(stage) else list(map(records.read, inputs))
@@ -53,7 +57,7 @@ class Writer:
 
     def follow_from(self, source: Record) -> None:
         """Take over a file's list of the user's files, and of what made its simulations."""
-        self.inherited.append(source.get("own_files", {}))
+        self.inherited.append(records.own_files(source))
         if "simulated_by" in self.about:
             known = self.about["simulated_by"]
             known += [each for each in _simulated_by(source) if each not in known]
@@ -69,8 +73,8 @@ class Writer:
 
     def own_files(self) -> files.Hashes:
         """Return the user's files that this job has read, or that its inputs follow from."""
-        read = files.WATCH.hashes(runs_only=records.is_simulation(self.stage))
-        hashes = files.joined([*self.inherited, read])
+        read = WATCH.hashes(runs_only=records.is_simulation(self.stage))
+        hashes = files.joined([*self.inherited, self._declared, read])
         for name in [name for name in hashes if hashes[name] == files.MIXED]:
             if name.endswith(".py"):
                 raise CacheError(
@@ -80,6 +84,11 @@ class Writer:
             # No refusal: a program that the function starts may rewrite the file in every job.
             warnings.warn(f"{name} changed during this run: run snakemake again", stacklevel=1)
         return hashes
+
+    def has_same_files(self, source: Record) -> bool:
+        """Tell whether earlier work was done on the user's files that this job would use."""
+        hashes = records.own_files(source)
+        return self._declared.keys() <= hashes.keys() and files.unchanged(hashes)
 
     def require_same_code(self, since: str) -> None:
         edited = fingerprint.package_bytes() != self._package_bytes

@@ -51,6 +51,11 @@ def can_be_kept(record: Record) -> bool:
     return "own_files" in record or not functions
 
 
+def own_files(record: Record) -> dict[str, str]:
+    """Return the hashes of the user's files. 0.4.0 also listed patterns, which no longer count."""
+    return {name: value for name, value in record.get("own_files", {}).items() if "/*" not in name}
+
+
 def make(stage: str, parameters: Mapping[str, Any], code: str, inputs: Iterable[str]) -> Record:
     """Return a record, as it reads back from a file. `inputs` are their lineages.
 

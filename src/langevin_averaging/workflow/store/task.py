@@ -16,6 +16,7 @@ class Task:
     Attributes:
         parameters: what the outputs record. They are stale once one of these differs.
         inputs: each a path, or a list of paths.
+        declared: the user's files that its experiments list under `inputs`.
         details: what follows from the parameters, or changes no number.
         folders: where a user's modules and files lie.
     """
@@ -23,6 +24,7 @@ class Task:
     stage: str
     parameters: Mapping[str, Any]
     inputs: Mapping[str, str | list[str]] = field(default_factory=dict)
+    declared: Sequence[str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     folders: Sequence[str] = ()
 
