@@ -16,7 +16,7 @@ from .estimators import estimate
 from .helpers import checks
 from .helpers.errors import NoDirectionError
 from .helpers.threads import one_thread
-from .measured.link_fit import fit_line, fit_link, refine
+from .measured.link_fit import fit_line, fit_link, least_squares, refine
 from .measured.repeats import clusters, merge_repeats
 from .measured.whitening import standardise_what_varies
 from .models.single_index import SingleIndex
@@ -40,7 +40,7 @@ _LINE = "linear regression"
 _FOLDS, _ENOUGH_ROWS = 5, 500  # further folds are scored until so many rows have been held out
 _MOST_LEVERAGE = 0.4  # a row with more sets a coefficient all but alone
 
-Finder = Callable[[np.ndarray, np.ndarray], np.ndarray]  # a direction from X and y
+Finder = Callable[..., np.ndarray]  # a direction from X, y and perhaps the rows' counts
 Start = Callable[[np.ndarray], np.ndarray]  # a direction from the rows at these places
 Splits = Iterator[tuple[np.ndarray, np.ndarray]]
 
@@ -79,7 +79,7 @@ class SingleIndexRegressor(
         self.start, self.random_state = start, random_state
 
     @one_thread()
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:
         """Rows that share a value of `groups`, or else repeat a unit, are held out together."""
         checks.one_of("start", self.start, ("limit", "langevin"))
         for column in (y, groups):
@@ -88,18 +88,21 @@ class SingleIndexRegressor(
         utils.check_consistent_length(X, groups)
         seed = int(utils.check_random_state(self.random_state).randint(2**31))
         together = clusters(X, None if groups is None else np.asarray(groups, str))
-        kept, y = merge_repeats(X, y.astype(np.float64), together)
+        # Equal rows become one with their weight, or a link would take copies for evidence.
+        kept, y, counts = merge_repeats(X, y.astype(np.float64), together)
         data = _whitened(X[kept], y)
         self.start_, self.refined_, direction = _LINE, False, np.ones(0)
         if data.X.size and len(X) < 5 * (X.shape[1] + 3):  # too few to tell a curve from chance
-            direction = _or_any(_by_least_squares, data.X, data.y)
+            direction = _or_any(_by_least_squares, data.X, data.y, counts)
         elif data.X.size:
-            starts = self._starts(X[kept], data, seed)
-            direction = self._search(data.X, data.y, starts, together[kept], seed)
-        coef = data.to_columns @ (direction if data.y @ data.X @ direction >= 0 else -direction)
+            starts = self._starts(X[kept], data, counts, seed)
+            direction = self._search(data.X, data.y, counts, starts, together[kept], seed)
+        rising = np.cov(data.X @ direction, data.y, ddof=0, fweights=counts)[0, 1] >= 0
+        coef = data.to_columns @ (direction if rising else -direction)
         self.coef_ = coef / (np.std(X @ coef) or 1)
         self.intercept_ = -float(np.mean(X @ self.coef_))
-        self.link_ = _link(self.start_, self.refined_, X[kept] @ self.coef_ + self.intercept_, y)
+        index = X[kept] @ self.coef_ + self.intercept_
+        self.link_ = _link(self.start_, self.refined_, index, y, counts)
         self._n_features_out = 1  # scikit-learn's mixin names the index by it
         return self
 
@@ -120,9 +123,11 @@ class SingleIndexRegressor(
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
 
-    def _starts(self, X: np.ndarray, data: _White, seed: int) -> dict[str, Start]:
+    def _starts(
+        self, X: np.ndarray, data: _White, counts: np.ndarray, seed: int
+    ) -> dict[str, Start]:
         starts: dict[str, Start] = {
-            _LINE: lambda rows: _or_any(_by_least_squares, data.X[rows], data.y[rows])
+            _LINE: lambda rows: _or_any(_by_least_squares, data.X[rows], data.y[rows], counts[rows])
         }
         # Far values would take over the moments, so only the line and local search see them.
         near = _whitened(_without_far_values(X), data.y)
@@ -141,37 +146,46 @@ class SingleIndexRegressor(
         self,
         X: np.ndarray,
         y: np.ndarray,
+        counts: np.ndarray,
         starts: dict[str, Start],
         together: np.ndarray,
         seed: int,
     ) -> np.ndarray:
         squares, directions = defaultdict(list), defaultdict(list)
-        splits = list(_splits(X, together, seed))
+        splits = list(_splits(X, counts, together, seed))
         for used, held_out in splits:
-            rows, labels = X[used], y[used]
+            rows, labels, weights = X[used], y[used], counts[used]
             for name, start in starts.items():
                 found = start(used)
-                for refined, direction in ((False, found), (True, refine(rows, labels, found))):
-                    link = _link(name, refined, rows @ direction, labels)
+                better = refine(rows, labels, weights, found)
+                for refined, direction in ((False, found), (True, better)):
+                    link = _link(name, refined, rows @ direction, labels, weights)
                     squares[name, refined].append(
                         (link(X[held_out] @ direction) - y[held_out]) ** 2
                     )
                     directions[name, refined].append(direction)
+        scored = np.concatenate([held_out for _, held_out in splits])
+        shares = counts[scored] / counts[scored].sum()
         # Small errors count by their square and large ones by their size, lest one row decide.
-        usual = np.concatenate(squares[_LINE, False]).mean()
+        usual = shares @ np.concatenate(squares[_LINE, False])
         errors = {each: np.sqrt(usual + np.concatenate(squares[each])) for each in squares}
-        best = min(errors, key=lambda each: errors[each].mean())
+        best = min(errors, key=lambda each: shares @ errors[each])
         # Among so many, one may beat the line by chance: ask for a standard error, by clusters.
         gains = errors[_LINE, False] - errors[best]
-        scored = together[np.concatenate([held_out for _, held_out in splits])]
-        if gains.sum() <= np.linalg.norm(np.bincount(scored, gains - gains.mean())):
+        gain = shares @ gains
+        if gain <= np.linalg.norm(np.bincount(together[scored], shares * (gains - gain))):
             best = _LINE, False
         self.start_, self.refined_ = best
         # The start on all rows could lie in another basin than those that won.
         finalists = [starts[self.start_](np.arange(len(y))), *directions[best]]
         if self.refined_:
-            finalists = [refine(X, y, each) for each in finalists]
-        return min(finalists, key=lambda each: np.var(_link(*best, X @ each, y)(X @ each) - y))
+            finalists = [refine(X, y, counts, each) for each in finalists]
+
+        def error(direction: np.ndarray) -> float:
+            link = _link(*best, X @ direction, y, counts)
+            return counts @ (link(X @ direction) - y) ** 2
+
+        return min(finalists, key=error)
 
     def _averaged(self, k: int, sign: int, seed: int, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         problem = SingleIndex(X, sign * y, links.hermite(k), check=False)
@@ -196,32 +210,36 @@ def _without_far_values(X: np.ndarray) -> np.ndarray:
     return np.where(np.abs(X - middle) <= 2 * (upper - lower), X, middle)
 
 
-def _splits(white: np.ndarray, together: np.ndarray, seed: int) -> Splits:
+def _splits(white: np.ndarray, counts: np.ndarray, together: np.ndarray, seed: int) -> Splits:
     """Yield the rows to fit on, and those to score on."""
     if (count := len(np.unique(together))) < 2:
         raise ValueError("groups must have at least 2 values, so that one can be held out")
     # The final fit has to bear such a row, and the others could not predict it: never hold it out.
-    alone = np.flatnonzero(np.sum(white**2, axis=1) / len(white) > _MOST_LEVERAGE)
+    weighted = np.sqrt(counts)[:, None] * (white - np.average(white, axis=0, weights=counts))
+    alone = np.flatnonzero(np.sum(np.linalg.qr(weighted).Q ** 2, axis=1) > _MOST_LEVERAGE)
     folds = model_selection.GroupKFold(min(_FOLDS, count), shuffle=True, random_state=seed)
     scored = -(-_ENOUGH_ROWS * _FOLDS // len(white))
     for used, held_out in islice(folds.split(white, groups=together), scored):
         yield np.union1d(used, alone), np.setdiff1d(held_out, alone)
 
 
-def _link(start: str, refined: bool, index: np.ndarray, y: np.ndarray) -> Callable[..., Any]:
-    return fit_line(index, y) if start == _LINE and not refined else fit_link(index, y)
+def _link(
+    start: str, refined: bool, index: np.ndarray, y: np.ndarray, counts: np.ndarray
+) -> Callable[..., Any]:
+    fit = fit_line if start == _LINE and not refined else fit_link
+    return fit(index, y, counts)
 
 
-def _by_least_squares(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return sphere.leading_direction(np.linalg.lstsq(X - X.mean(axis=0), y - y.mean(), 1e-8)[0])
+def _by_least_squares(X: np.ndarray, y: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return sphere.leading_direction(least_squares(X, y, counts)[1])
 
 
 def _by_slices(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return sir(SingleIndex(X, y, "identity", check=False))
 
 
-def _or_any(method: Finder, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _or_any(method: Finder, X: np.ndarray, *labels: np.ndarray) -> np.ndarray:
     """Constant labels prefer no direction, and then any will do."""
     with suppress(NoDirectionError):
-        return method(X, y)
+        return method(X, *labels)
     return np.eye(X.shape[1])[0]

@@ -66,7 +66,7 @@ def test_on_a_linear_truth_it_is_as_good_as_linear_regression():
 
 
 def test_a_refinement_that_predicts_worse_is_not_kept(monkeypatch):
-    monkeypatch.setattr(ours, "refine", lambda X, y, direction: np.roll(direction, 1))
+    monkeypatch.setattr(ours, "refine", lambda X, y, counts, direction: np.roll(direction, 1))
     X, y, _ = measured("identity", 6, 500)
     model = SingleIndexRegressor(random_state=0).fit(X, y)
     assert not model.refined_ and model.score(X, y) > 0.85
@@ -188,6 +188,33 @@ def test_units_that_are_measured_five_times_count_once():
         models = SingleIndexRegressor(random_state=0), LinearRegression()
         ours, line = (m.fit(X[rows], labels).score(X[40:], y[40:]) for m in models)
         assert ours > line - 0.05
+
+
+def unevenly_repeated(seed):
+    """Return 20 settings measured 100 times and 60 once, then other inputs and their true means."""
+    X = (rng := np.random.default_rng(seed)).standard_normal((2080, 10))
+    means, rows = X.sum(axis=1) / 10**0.5, np.r_[np.repeat(np.arange(20), 100), 20:80]
+    return X[rows], means[rows] + 2 * rng.standard_normal(len(rows)), X[80:], means[80:]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_setting_weighs_as_much_as_it_was_measured(seed):
+    X, y, others, means = unevenly_repeated(seed)
+    models = SingleIndexRegressor(random_state=0), LinearRegression()
+    ours, line = (model.fit(X, y).score(others, means) for model in models)
+    assert ours > line - 0.05
+
+
+def test_a_link_trusts_a_mean_of_many_rows_more_than_one_row():
+    t, counts = np.linspace(-2, 2, 81), np.where(np.arange(81) % 4, 1, 400)
+    y = np.tanh(t) + np.random.default_rng(0).normal(0, 1 / np.sqrt(counts))
+    assert np.abs(fit_link(t, y, counts)(t) - np.tanh(t)).max() < 0.15  # 3 errors of a mean
+
+
+def test_a_third_argument_of_fit_is_not_taken_for_groups():
+    X, y, _ = measured("identity", 3, 50)
+    with pytest.raises(TypeError, match="positional"):
+        SingleIndexRegressor().fit(X, y, np.ones(50))
 
 
 @pytest.mark.parametrize("repeats", [4, 30])

@@ -75,7 +75,7 @@ def test_noise_in_repeated_rows_is_no_signal(tmp_path, grouped):
 def test_a_grid_is_split_by_its_points_unless_each_row_is_a_group(tmp_path):
     table = pd.DataFrame([{"a": a, "b": b, "y": a + b} for a in range(3) for b in range(3)] * 12)
     rows = model_of(table, tmp_path).answers(0)
-    assert len(rows["y"]) == 3 * 12 and len(rows["y_fit"]) == 6
+    assert len(rows["y"]) == 3 * 12 and list(rows["counts_fit"]) == [12] * 6
     rows = model_of(table.assign(row=table.index), tmp_path, '{"groups": "row"}').answers(0)
     assert len(rows["y"]) == 27 and len(rows["y_fit"]) == 81
     assert la.signal_test(np.ones(2), rows["X"], rows["y"], groups=rows["groups"]) == 0.001

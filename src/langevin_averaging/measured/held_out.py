@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..helpers.streams import stream
-from .link_fit import fit_link, held_out_r2
+from .link_fit import FittedLink, fit_link, held_out_r2
 from .repeats import merge_repeats
 from .signal import signal_test
 from .whitening import Standardised, standardise_what_varies
@@ -41,7 +41,7 @@ def rows_to_score_on(
 ) -> dict[str, Any]:
     """Return the held-out rows, and as `X_fit` and `y_fit` some others, on which to fit a link."""
     data, used, held_out = split(X, y, together, seed)
-    fitted, labels = merge_repeats(X[used], y[used], together[used])
+    fitted, labels, counts = merge_repeats(X[used], y[used], together[used])
     stride = -(-len(fitted) // _MOST_FITTED)
     return {
         "X": data.transform(X[held_out]),
@@ -49,9 +49,15 @@ def rows_to_score_on(
         "groups": together[held_out],
         "X_fit": data.X[fitted[::stride]],
         "y_fit": labels[::stride],
+        "counts_fit": counts[::stride],
         "samples": len(used),
         "to_original": data.to_original(np.eye(X.shape[1])),
     }
+
+
+def link_along(direction: np.ndarray, rows: Mapping[str, Any]) -> FittedLink:
+    # Stored rows may have no counts.
+    return fit_link(rows["X_fit"] @ direction, rows["y_fit"], rows.get("counts_fit"))
 
 
 def scores(direction: np.ndarray, rows: Mapping[str, Any], seed: int) -> dict[str, float]:
@@ -59,6 +65,5 @@ def scores(direction: np.ndarray, rows: Mapping[str, Any], seed: int) -> dict[st
     X, y = rows["X"], rows["y"]
     found = {"p_value": signal_test(direction, X, y, seed=seed, groups=rows["groups"])}
     if direction.ndim == 1:
-        link = fit_link(rows["X_fit"] @ direction, rows["y_fit"])
-        found["r2"] = held_out_r2(X @ direction, y, link)
+        found["r2"] = held_out_r2(X @ direction, y, link_along(direction, rows))
     return found

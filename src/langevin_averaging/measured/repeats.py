@@ -16,10 +16,11 @@ def clusters(X: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
 
 def merge_repeats(
     X: np.ndarray, y: np.ndarray, together: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return one row's place for each distinct input of each cluster, and their mean labels."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each distinct input of each cluster, return a row's place, the mean label and a count."""
     repeats = _equal_rows(np.column_stack([X, together]))
-    return np.unique(repeats, return_index=True)[1], np.bincount(repeats, y) / np.bincount(repeats)
+    _, first, counts = np.unique(repeats, return_index=True, return_counts=True)
+    return first, np.bincount(repeats, y) / counts, counts
 
 
 def _unit_columns(X: np.ndarray) -> np.ndarray:

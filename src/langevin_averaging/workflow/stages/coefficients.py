@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...measured.link_fit import fit_link
+from ...measured.held_out import link_along
 from ..store import records
 from ..store.cells import Cell, Labels, parse_curves
 from ..store.fingerprint import digest
@@ -46,8 +46,7 @@ def coefficients(
                     "fitted": np.nan,
                 }
                 if cell.rank == 1 and np.isfinite(direction).all():
-                    link = fit_link(answer["X_fit"] @ direction, answer["y_fit"])
-                    shown["fitted"] = link(X @ direction)
+                    shown["fitted"] = link_along(direction, answer)(X @ direction)
                 points.append(pd.DataFrame(row | shown))
     for path, frames in zip(writer.outputs, (named, points), strict=True):
         writer.table(pd.concat(frames, ignore_index=True), path)

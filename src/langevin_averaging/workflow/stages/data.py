@@ -48,9 +48,10 @@ def _padded(arrays: list[Any]) -> list[Any]:
 def answers_of(arrays: dict[str, np.ndarray], place: int) -> dict[str, Any]:
     """Return one seed's part of a truth's file, without the padding."""
     answer = {name: values[place] for name, values in arrays.items()}
-    for label, *others in (("y", "X", "groups"), ("y_fit", "X_fit")) if "y" in answer else ():
+    sides = ("y", "X", "groups"), ("y_fit", "X_fit", "counts_fit")
+    for label, *others in sides if "y" in answer else ():
         there = np.isfinite(answer[label])
-        answer |= {name: answer[name][there] for name in (label, *others)}
+        answer |= {name: answer[name][there] for name in (label, *others) if name in answer}
     return answer
 
 
