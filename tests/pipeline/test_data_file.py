@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from langevin_averaging.measured.data_file import Roles, read_table
+from langevin_averaging.workflow.config.model_entries import FileEntry
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -52,6 +53,7 @@ def refusal(path, options, label="mass"):
         "\ufeff" + CLEAN,
         "\ufeff\n,,\n" + CLEAN.strip(),
         "a,b,mass\n" + ROWS.replace("\n", ",\n"),
+        CLEAN.replace("9.5", "9.5,,"),
         "".join(f",{line}\n" for line in CLEAN.splitlines()),
         *(title + CLEAN for title in ("Title\n\n", "Title,,\n", "# by, me\n", "Mass\n", "3,2\n")),
         INDEXED,
@@ -70,11 +72,11 @@ def test_harmless_differences_change_nothing(tmp_path, text):
         ("Title\n\n" + CLEAN, {"header": 0}, "a value but no name", {"skiprows": 2}),
         ("Title,,\n" + CLEAN, {"header": 0}, "a value but no name", {"header": 1}),
         ("3,2\n" + ROWS, {}, "{names: [...]}", {"skiprows": 1, "names": NAMES}),
-        ("3,2\n" + ROWS, {"names": NAMES}, "line 1, column 'mass'", {"header": 0, "names": NAMES}),
+        ("3,2\n" + ROWS, {"names": NAMES}, "row 1, column 'mass'", {"header": 0, "names": NAMES}),
         (ROWS, {}, "no line names the label", {"names": NAMES}),
-        (ROWS, {"names": NAMES[1:]}, "column 3 (the first of 3) has a value", {"names": NAMES}),
+        (ROWS, {"names": NAMES[1:]}, "a value but no name", {"names": NAMES}),
         (ROWS, {"names": [*NAMES, "z"]}, "'z' (the first of 3) has no value", {"names": NAMES}),
-        (CLEAN, {"names": NAMES}, "line 1, column 'a' holds 'a'", {"names": NAMES, "header": 0}),
+        (CLEAN, {"names": NAMES}, "row 1, column 'a' holds 'a'", {"names": NAMES, "header": 0}),
         (
             '# separator: ";"\n' + GERMAN,
             {"comment": "#"},
@@ -89,15 +91,17 @@ def test_harmless_differences_change_nothing(tmp_path, text):
         (INDEXED, {"usecols": "a"}, "usecols", {"header": 0, "names": NAMES, "usecols": [1, 2, 3]}),
         (WITH_TEXT, {}, "row 1, column 'who'", {"usecols": NAMES}),
         (WITH_TEXT.replace('"\n7', '\n"\n7'), {}, "column 'who'", {"usecols": NAMES}),
-        (CLEAN + "\n1,,3\n", {}, "line 6, column 'b' has no value", {"nrows": 3}),
-        (CLEAN + "1,inf,3\n", {}, "line 5, column 'b' holds 'inf'", {"skipfooter": 1}),
+        (CLEAN + "\n1,,3\n", {}, "row 4, column 'b' has no value", {"nrows": 3}),
+        (CLEAN + "1,inf,3\n", {}, "row 4, column 'b' holds 'inf'", {"skipfooter": 1}),
         (CLEAN + "1,2,3,4\n", {"usecols": NAMES}, "line 5, column 4", {"skiprows": [4]}),
-        (CLEAN + "The end\n", {}, "line 5, column 'a' holds 'The end'", {"skipfooter": 1}),
-        ("a,b,mass\ncm,s,kg\n" + ROWS, {}, "line 2, column 'a' holds 'cm'", {"skiprows": [1]}),
+        (CLEAN + "The end\n", {}, "row 4, column 'a' holds 'The end'", {"skipfooter": 1}),
+        ("a,b,mass\ncm,s,kg\n" + ROWS, {}, "row 1, column 'a' holds 'cm'", {"skiprows": [1]}),
         (CLEAN.encode("utf-16"), {}, "encoding", {"encoding": "utf-16"}),
         (CLEAN, {"skiprow": 1}, "did you mean 'skiprows'", {}),
         (CLEAN, {"skiprows": "x"}, "skiprows", {"skiprows": None}),
-        (CLEAN, {"usecols": ["a", "mas"]}, "did you mean 'mass'", {"usecols": [0, 1, 2]}),
+        (CLEAN, {"usecols": ["a", "mas"]}, "not found: ['mas']", {"usecols": [0, 1, 2]}),
+        (CLEAN, {"na_values": {"Mass": 0}}, "did you mean 'mass'", {"na_values": {"mass": 0}}),
+        ("a,a,mass\n" + ROWS, {"header": 0}, "named 'a'", {"names": NAMES, "header": 0}),
         (CLEAN, {"encoding": "none"}, "encoding", {"sep": ","}),
     ],
 )
@@ -109,7 +113,7 @@ def test_a_doubtful_file_is_refused_and_the_remedy_works(tmp_path, text, wrong, 
 
 def test_a_column_that_only_starts_empty_is_not_dropped(tmp_path):
     text = "a,,mass\n" + "1,,2\n" * 99 + "1,5,2\n"
-    assert "line 101" in refusal(written(tmp_path, text), {})
+    assert "row 100" in refusal(written(tmp_path, text), {})
 
 
 def test_files_without_a_table(tmp_path):
@@ -156,16 +160,19 @@ def test_a_parquet_file_without_pandas_metadata_has_no_index_among_its_features(
     check(tmp_path / "t.parquet", {})
 
 
-def test_numbers_beside_names_in_usecols_are_names(tmp_path):
+def test_usecols_takes_text_for_names_and_numbers_for_places(tmp_path):
     path = written(tmp_path, "1,2,3,4,y\n10,20,30,40,5\n11,21,31,41,6\n")
-    assert read_table(path, "y", {"usecols": [1, 2, "y"]}).X.iloc[0].to_dict() == {"1": 10, "2": 20}
+    assert read_table(path, "y", {"usecols": ["1", "2", "y"]}).X.iloc[0].to_dict() == {
+        "1": 10,
+        "2": 20,
+    }
     assert list(read_table(path, "y", {"usecols": [1, 2, 4]}).X) == ["2", "3"]
 
 
 def test_a_missing_value_of_one_column_is_missing_there_alone(tmp_path):
     path = written(tmp_path, "a,b,mass\n-999,1,2\n3,-999,4\n-999.0,5,6\n")
     options = {"na_values": {"a": [-999]}}
-    assert "line 2, column 'a' (the first of 2) has no value" in refusal(path, options)
+    assert "row 1, column 'a' (the first of 2) has no value" in refusal(path, options)
     table = read_table(path, "mass", options, Roles(missing="drop"))
     assert table.dropped == 2 and table.X.to_numpy().tolist() == [[3, -999]]
 
@@ -197,6 +204,7 @@ def test_stray_quotes_swallow_no_rows(tmp_path):
 
 
 GRID = "a,b,c,mass\n4,3,2,1\n\n5,6,7,8\n,,,\n9,10,11,12\n13,14,15,16\n\n28,32,36,40\n"
+WRAPPED = '"arm\nlength",b,mass\ncm,s,kg\n1,2,3\n4,5,6\n'
 
 
 @pytest.mark.parametrize(
@@ -207,6 +215,9 @@ GRID = "a,b,c,mass\n4,3,2,1\n\n5,6,7,8\n,,,\n9,10,11,12\n13,14,15,16\n\n28,32,36
         (GRID.replace("\n\n", "\n,,,\n"), {"skipfooter": 2}),
         (GRID + "# the end\n", {"skipfooter": 2, "comment": "#"}),
         (GRID, {"nrows": 3}),
+        (WRAPPED, {"skiprows": [1]}),
+        ('"Two\nlines"\n' + WRAPPED, {"skiprows": [0, 2], "header": 0}),
+        ("a b c mass\n1  3 4\n5 6 7 8\n", {"sep": " ", "usecols": ["a", "c", "mass"]}),
         ("Title,,,\n\n,,,\n" + GRID, {"header": 2}),
         (GRID, {"header": 0, "names": ["p", "q", "mass"], "usecols": [3, 0, 1]}),
         (GRID, {"skiprows": 1, "names": ["mass", "p", "q"], "usecols": [3, 2, 0], "index_col": 1}),
@@ -217,7 +228,8 @@ GRID = "a,b,c,mass\n4,3,2,1\n\n5,6,7,8\n,,,\n9,10,11,12\n13,14,15,16\n\n28,32,36
     ],
 )
 def test_the_options_pick_the_rows_and_columns_that_pandas_picks(tmp_path, text, options):
-    expected = pd.read_csv(io.StringIO(text), engine="python", **options).dropna(how="all")
+    engine = "python" if "skipfooter" in options else "c"
+    expected = pd.read_csv(io.StringIO(text), engine=engine, **options).dropna(how="all")
     X, y, *_ = read_table(written(tmp_path, text), "mass", options)
     assert X.assign(mass=y).to_dict("list") == expected.to_dict("list")
 
@@ -227,26 +239,71 @@ def test_a_point_beside_decimal_commas_is_refused_above_a_footer_too(tmp_path):
     assert "'1.234'" in refusal(path, {"decimal": ",", "skipfooter": 1})
 
 
+def test_the_recipes_of_the_manual_hold_beside_wrapped_cells(tmp_path):
+    text = ',"a\n",b,mass\n,cm,s,kg\n' + INDEXED.partition("\n")[2] + '"Sum of\nall",1,2,3\n'
+    check(written(tmp_path, text), {"skiprows": [1], "skipfooter": 1})
+
+
+def test_an_empty_field_between_single_spaces_shifts_no_column(tmp_path):
+    path = written(tmp_path, "a b mass note\n1  3 4\n5 6 7 8\n")
+    assert "row 1, column 'b' has no value" in refusal(path, {"sep": " "})
+
+
+@pytest.mark.parametrize("word", ["", "NA", "N/A", "NaN", "#N/A", "null"])
+@pytest.mark.parametrize("options", [{}, {"na_values": {"b": [0]}}])
+def test_the_usual_words_for_no_number_need_no_option(tmp_path, word, options):
+    path = written(tmp_path, CLEAN + f"{word},1,1\n")
+    X, _, _, dropped = read_table(path, "mass", options, Roles(missing="drop"))
+    assert (list(X["a"]), dropped) == (list(TABLE["a"]), 1)
+
+
+def samples(mean=50):
+    rows = np.random.default_rng(0).normal(mean, 1, (200, 3))
+    return pd.DataFrame(rows, columns=NAMES).rename(index="s{}".format)
+
+
 @pytest.mark.parametrize("mean", [0, 50])
-def test_a_row_of_totals_is_refused_by_its_line(tmp_path, mean):
-    rows = pd.DataFrame(np.random.default_rng(0).normal(mean, 1, (200, 3)), columns=NAMES)
-    header, *lines, totals = rows.T.assign(sum=rows.sum()).T.round(3).to_csv().splitlines(True)
-    path = written(tmp_path, "".join([header, totals, *lines]))
-    assert "line 2 holds the totals" in refusal(path, {})
-    path = written(tmp_path, "".join([header, *lines, "\n", totals]))
-    assert "line 203 holds the totals" in refusal(path, {})
-    np.testing.assert_allclose(read_table(path, "mass", {"skipfooter": 2}).y, rows["mass"].round(3))
-
-
+@pytest.mark.parametrize("decimals", [3, 20])
 @pytest.mark.parametrize(
-    "size, grand, line", [(120, 1, 122), (120, 0, 122), (240, 1, 242), (4, 1, 302)]
+    "last", [["sum"], ["mean"], ["mean", "std"], {"a": ["sum"], "b": ["mean"], "mass": ["mean"]}]
 )
-def test_subtotals_and_a_second_row_of_totals_are_refused_too(tmp_path, size, grand, line):
-    rows = np.random.default_rng(0).normal(50, 10, (240, 3))
-    blocks = [np.vstack([block, block.sum(axis=0)]) for block in rows.reshape(-1, size, 3)]
-    table = pd.DataFrame(np.vstack(blocks + grand * [rows.sum(axis=0)]), columns=NAMES)
-    path = written(tmp_path, table.round(2).to_csv(index=False))
-    assert f"line {line} holds the totals" in refusal(path, {})
+def test_last_rows_of_sums_or_means_are_refused_without_a_name(tmp_path, mean, decimals, last):
+    rows = samples(mean)
+    ends = rows.agg(last) if isinstance(last, list) else rows.agg(last).bfill()[:1]
+    path = written(tmp_path, pd.concat([rows, ends]).round(decimals).to_csv(index=False))
+    assert "row 201 holds the totals" in refusal(path, {})
+    kept = read_table(path, "mass", {"skipfooter": len(ends)}).y
+    np.testing.assert_allclose(kept, rows["mass"].round(decimals))
+
+
+@pytest.mark.parametrize("name", ["Total", "TOTAL:", "Grand Total", "Mean (n = 200)", "Subtotal"])
+def test_a_last_row_that_says_so_is_refused_whatever_its_numbers(tmp_path, name):
+    rows = samples().rename(index={"s199": name})
+    rows.to_parquet(tmp_path / "t.parquet")
+    assert "row 200 holds the totals" in refusal(tmp_path / "t.parquet", {})
+    assert "row 200 holds the totals" in refusal(written(tmp_path, rows.to_csv()), {})
+    path = written(tmp_path, rows.to_csv(index_label="id"))
+    assert "row 200 holds the totals" in refusal(path, {"index_col": "id"})
+    with pytest.raises(ValueError, match="row 200 holds the totals"):
+        read_table(path, "mass", {}, Roles(ignore=["id"]))
+
+
+def test_a_level_named_average_is_no_total(tmp_path):
+    path = written(tmp_path, samples().assign(grade=["poor", "average"] * 100).to_csv())
+    assert read_table(path, "mass", {}, Roles(categorical=["grade"])).X["grade=poor"].sum() == 100
+
+
+@pytest.mark.parametrize("steps", [8, 12, 30])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_dilution_series_holds_no_totals(tmp_path, steps, order):
+    dose = 100 / 2.0 ** np.arange(steps)[::order]
+    table = pd.DataFrame({"a": dose, "b": 3 * dose, "mass": 0.7 * dose})
+    assert len(read_table(written(tmp_path, table.to_csv()), "mass", {}).y) == steps
+
+
+def test_the_centre_of_a_design_is_no_row_of_means(tmp_path):
+    text = "a,b,mass\n10,1,3.1\n10,3,5.2\n20,1,4.4\n20,3,7.3\n15,2,5.1\n"
+    assert len(read_table(written(tmp_path, text), "mass", {}).y) == 5
 
 
 @pytest.mark.parametrize("rows, columns", [(9, 3), (30, 4), (300, 40)])
@@ -263,10 +320,31 @@ def test_no_sample_is_taken_for_totals(tmp_path, rows, columns):
         assert len(read_table(tmp_path / "t.npz", "mass", {}).y) == rows
 
 
-def test_levels_that_differ_in_case_or_spacing_are_one(tmp_path):
+@pytest.mark.parametrize("key", [{"categorical": ["gas"]}, {"groups": "gas"}])
+def test_levels_that_differ_in_case_are_a_question(tmp_path, key):
+    path = written(tmp_path, "gas,a,mass\nCO,1,1\nCo,2,2\nCO ,3,3\nN,4,4\n")
+    with pytest.raises(ValueError, match=r"'gas' has 'CO' and 'Co'.*`level_case: keep`"):
+        read_table(path, "mass", {}, Roles(**key))
+    for answer, levels in (("keep", [0, 1, 0, 2]), ("ignore", [0, 0, 0, 1])):
+        entry = FileEntry(file=path.name, label="mass", level_case=answer, **key)
+        X, _, groups, _ = read_table(path, "mass", {}, Roles(**entry.roles()))
+        found = (
+            X.groupby(list(X.filter(like="gas")), sort=False).ngroup() if groups is None else groups
+        )
+        assert list(found) == levels
+
+
+def test_a_name_that_fits_two_columns_is_refused(tmp_path):
+    path = written(tmp_path, "CO,Co,a\n1,2,3\n")
+    assert "could be 'CO' or 'Co'" in refusal(path, {}, label="co")
+    assert list(read_table(path, "Co", {}).y) == [2]
+
+
+def test_levels_that_differ_in_spacing_or_in_an_ignored_case_are_one(tmp_path):
     towns = ["köln", "Köln", "Köln ", "Ko\u0308ln", "Bad Ems", "Bad  Ems", "bad ems\u00a0", "Aue"]
     path = written(tmp_path, "town,mass\n" + "".join(f"{town},1\n" for town in towns))
-    X, _, groups, _ = read_table(path, "mass", {}, Roles(categorical=["town"], groups="town"))
+    roles = Roles(categorical=["town"], groups="town", level_case="ignore")
+    X, _, groups, _ = read_table(path, "mass", {}, roles)
     assert X.sum().to_dict() == {"town=Bad Ems": 3, "town=Köln": 4}
     assert list(groups) == [0, 0, 0, 0, 1, 1, 1, 2]
 

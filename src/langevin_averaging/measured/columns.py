@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from ..helpers import checks
+from .totals import totals
 
-NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 _MOST_LEVELS = 1000
-_LEAST_TERMS = 8  # of fewer numbers, one is often the sum of the others by chance
+_NO_NUMBER = r"(?i)^\s*(#?n/?a( n/a)?|<na>|-?nan|null|none|-?1\.#(ind|qnan))\s*$"
 # The options under which text would be a number, each with the pattern that all of it must fit.
 _FORMATS = {
     'decimal: "."': r"\d*\.?\d*",
@@ -32,6 +32,7 @@ class Roles(NamedTuple):
     categorical: Sequence[str] = ()
     missing: str = "refuse"
     groups: str | None = None
+    level_case: str | None = None
 
 
 class Table(NamedTuple):
@@ -45,28 +46,27 @@ class Table(NamedTuple):
 
 def find(key: str, name: str, names: Sequence[str]) -> int:
     """Return a column's place. Its letter case matters only where two would fit."""
-    for spelling in (str, str.lower):
-        if spelling(name) in (spelled := list(map(spelling, names))):
-            return spelled.index(spelling(name))
+    if name in names:
+        return names.index(name)
+    fitting = [each for each in names if each.lower() == name.lower()]
+    if len(fitting) > 1:
+        raise ValueError(f"{key} {name!r} could be {fitting[0]!r} or {fitting[1]!r}: spell it so")
+    if fitting:
+        return names.index(fitting[0])
     hint = textwrap.shorten(checks.suggestion(name, list(filter(None, names))), 160)
     raise ValueError(f"{key} {name!r} is not among the columns; {hint}")
 
 
-def places(key: str, entries: Sequence[Any], names: list[str]) -> list[int]:
-    """Find columns by name or by place, from 0. Beside names, a number is a name if it can be."""
-    mixed, found = any(isinstance(entry, str) for entry in entries), set()
-    for entry in entries:
-        if type(entry) is int and 0 <= entry < len(names) and not (mixed and str(entry) in names):
-            found.add(entry)
-        else:
-            name = names[find(f"`read: {key}`:", str(entry), names)]
-            found |= {j for j in range(len(names)) if names[j] == name}
-    return sorted(found)
+def require_distinct(names: Iterable[str]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"several columns are named {name!r}: rename them, or give `names`")
 
 
 def arranged(table: pd.DataFrame, label: str, roles: Roles, marks: dict[str, str]) -> Table:
     """`marks` are the replacements that make a number of an entry that is text."""
-    table = _named(table)
+    cells = table.reset_index(allow_duplicates=True)  # with the names of the rows
+    table = _named(table.reset_index(drop=True))
     names = list(table.columns)
     label = names[find("the label", label, names)]
     ignored, categorical, groups = (
@@ -82,15 +82,15 @@ def arranged(table: pd.DataFrame, label: str, roles: Roles, marks: dict[str, str
     table = table.drop(columns=[name for name in ignored if name not in groups])
     texts = [name for name in table if name in (*categorical, *groups)]
     for name in texts:
-        table[name] = _levels(table[name])
+        table[name] = _levels(table[name], roles.level_case)
     table = table.replace(r"^\s*$", np.nan, regex=True)
-    numbers = _numbers(table.drop(columns=texts), marks)
+    numbers = _numbers(table.drop(columns=texts).replace(_NO_NUMBER, np.nan, regex=True), marks)
     gaps = pd.concat([numbers, table[texts]], axis="columns").isna()
     dropped = gaps.any(axis="columns") & (roles.missing == "drop")
-    if (totals := _totals(numbers) & ~dropped).any():
+    if (summing := totals(cells, numbers) & ~dropped).any():
         raise ValueError(
-            f"{_row(totals)} holds the totals of other rows. Delete every such row, or in a text "
-            "file leave them out by `read: skipfooter` or `read: skiprows`"
+            f"{_row(summing)} holds the totals or means of the rows above it. Delete it, or in a "
+            "text file leave it out by `read: skipfooter`. If it is a sample, move it to the top"
         )
     if roles.missing != "drop" and gaps.any(axis=None):
         name, count = gaps.any().idxmax(), gaps.any(axis="columns").sum()
@@ -139,9 +139,7 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
                 "mend the line: decimal commas need a separator other than the comma"
             )
     table = table.loc[:, table.columns != ""]
-    for name, times in Counter(table.columns).items():
-        if times > 1:
-            raise ValueError(f"several columns are named {name!r}: rename them, or give `names`")
+    require_distinct(table.columns)
     return table
 
 
@@ -189,53 +187,32 @@ def _remedy(table: pd.DataFrame, entry: str, marks: dict[str, str]) -> str:
     )
 
 
-def _totals(numbers: pd.DataFrame) -> pd.Series:
-    """Mark a row that stands out as the sum of other rows, in too many columns for chance.
-
-    Those are all the rows above it, all below it, or both. A first subtotal is such a row too.
-    """
-    values = numbers.loc[:, (numbers.abs() > 0).sum() >= _LEAST_TERMS].fillna(0).to_numpy()
-    sizes, marked = np.abs(values), np.zeros(len(values), bool)
-    sums, largest = _sides(np.add, values), _sides(np.maximum, sizes)
-    terms = _sides(np.add, np.sign(sizes))
-    # Beside subtotals, the other rows hold the grand total twice. A sum of one side has many more
-    # chances to fit, so it must do so in a larger share of the columns.
-    for side, times, share in ((0, 1, 0.5), (1, 1, 0.5), (2, 1, 0.25), (2, 2, 0.5)):
-        is_sum = np.abs(values - sums[side] / times) <= 0.01 * sizes  # saved numbers are rounded
-        is_sum &= (sizes > largest[side]) & (terms[side] + 1 >= _LEAST_TERMS)
-        marked |= is_sum.sum(axis=1) >= max(2, share * values.shape[1])
-    return pd.Series(marked, numbers.index)
-
-
-def _sides(combine: np.ufunc, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each entry, combine those above it, those below it, and both."""
-    padded = np.pad(values, ((1, 1), (0, 0)))
-    above, below = combine.accumulate(padded)[:-2], combine.accumulate(padded[::-1])[::-1][2:]
-    return above, below, combine(above, below)
-
-
-def _levels(column: pd.Series) -> pd.Series:
-    """Return text. Entries that differ only in case or spacing take their commonest spelling."""
+def _levels(column: pd.Series, level_case: str | None) -> pd.Series:
+    """Return text. Entries that are one level take their commonest spelling."""
     texts = column.astype(object).map(lambda entry: str(entry).strip(), na_action="ignore")
     commonest: dict[str, str] = {}
-    spellings = {
-        text: commonest.setdefault(_folded(text), text)
-        for text, _ in Counter(texts.dropna()).most_common()
-    }
+    spellings = {}
+    for text, _ in Counter(texts.dropna()).most_common():
+        level = _evenly_spaced(text)
+        first = commonest.setdefault(level if level_case == "keep" else level.casefold(), text)
+        if level_case is None and _evenly_spaced(first) != level:
+            raise ValueError(
+                f"column {column.name!r} has {first!r} and {text!r}, which differ only in letter "
+                "case. Add `level_case: keep` if they are two levels, or `level_case: ignore` if "
+                "they are one"
+            )
+        spellings[text] = first
     return texts.map(spellings)
 
 
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+def _evenly_spaced(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def _indicators(levels: pd.Series) -> pd.DataFrame:
     """Return a 0/1 column for each level but the first, which the others determine."""
     if not 1 < (count := levels.nunique()) <= _MOST_LEVELS:
-        raise ValueError(
-            f"column {levels.name!r} has {count:,} level(s), letter case aside: list it under "
-            "`ignore`"
-        )
+        raise ValueError(f"column {levels.name!r} has {count:,} level(s): list it under `ignore`")
     return pd.get_dummies(levels, levels.name, "=", drop_first=True, dtype=np.float64)
 
 
@@ -245,5 +222,4 @@ def _where(marked: pd.Series) -> str:
 
 
 def _row(marked: pd.Series) -> str:
-    first = int(marked.to_numpy().argmax())
-    return f"line {marked.index[first]}" if marked.index.name == "line" else f"row {first + 1}"
+    return f"data row {marked.to_numpy().argmax() + 1}"

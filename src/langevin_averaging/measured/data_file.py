@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from ..helpers import checks
 from ..helpers.keys import as_list
 from . import text_table
-from .columns import Roles, Table, arranged, find, places
+from .columns import Roles, Table, arranged, find
 
 _DAMAGE = (OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error)
 
@@ -61,12 +61,23 @@ def _read_parquet(path: Path, label: str, chosen: Any) -> pd.DataFrame:
     with path.open("rb") as file:
         # Integers beside a missing value would become floats, which cannot tell long ids apart.
         table = pq.read_table(file).to_pandas(integer_object_nulls=True)
-    table = table.rename(columns=str).reset_index(drop=True)
+    table = table.rename(columns=str)
     # Without pandas' metadata, a stored index comes back as a column.
     names = [name for name in table if not name.startswith("__index_level_")]
     if chosen is not None:
         names = [names[find("`read: columns`:", str(name), names)] for name in as_list(chosen)]
     return table[names]
+
+
+def _places(entries: Sequence[Any], names: list[str]) -> list[int]:
+    """Find arrays by name or by place, from 0. Beside names, a number is a name if it can be."""
+    mixed, found = any(isinstance(entry, str) for entry in entries), set()
+    for entry in entries:
+        if type(entry) is int and 0 <= entry < len(names) and not (mixed and str(entry) in names):
+            found.add(entry)
+        else:
+            found.add(find("`read: columns`:", str(entry), names))
+    return sorted(found)
 
 
 def _read_npz(path: Path, label: str, chosen: Any) -> pd.DataFrame:
@@ -81,7 +92,7 @@ def _read_npz(path: Path, label: str, chosen: Any) -> pd.DataFrame:
 
         names = archive.files
         if chosen is not None:
-            names = [names[j] for j in places("columns", as_list(chosen), names)]
+            names = [names[j] for j in _places(as_list(chosen), names)]
         y = load(label := names[find("the label", label, names)])
         y = y[:, 0] if y.shape[1:] == (1,) else y
         if y.ndim != 1:

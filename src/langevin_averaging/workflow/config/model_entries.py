@@ -35,6 +35,7 @@ def _read_options(value: Any) -> Any:
 _Names = Annotated[
     list[str], BeforeValidator(lambda value: list(map(_text, as_list(value))) if value else [])
 ]
+_LevelCase = Annotated[str, BeforeValidator(lambda word: match(word, ("keep", "ignore")))]
 
 
 class FunctionEntry(UsersFunction):
@@ -62,6 +63,9 @@ class FileEntry(Section):
     )
     groups: Annotated[str, BeforeValidator(_text)] = Field(
         "", description="a column whose equal values mark rows that are held out together"
+    )
+    level_case: _LevelCase = Field(
+        "", description="`keep` levels or groups such as `CO` and `Co` apart, or `ignore` the case"
     )
 
     def roles(self) -> dict[str, Any]:

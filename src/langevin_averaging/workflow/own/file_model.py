@@ -29,7 +29,7 @@ class FileModel(LinkedModel):
         source: the file, as the config names it.
         target: the label's column.
         read: the reader's options, as JSON.
-        roles: the keys `ignore`, `categorical`, `missing` and `groups` as JSON, if any is given.
+        roles: the keys for its columns, such as `ignore` and `groups`, as JSON, if any is given.
         clustered: the number of clusters, if some rows must stay together. Runs on another split
             are so not kept.
         digest: of the file's bytes, so that a changed file makes its results stale.
