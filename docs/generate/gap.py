@@ -9,7 +9,7 @@ import langevin_averaging as la
 from langevin_averaging.plots import looks, style
 
 from .extract import ROOT, read, read_runs
-from .markdown import interval, rounded, table
+from .markdown import interval, rounded, slope, table
 
 _LARGE_D = 256  # from here on, the threshold at order 4 is far above the floor
 _STEPS = {3: 50, 4: 50, 5: 25}
@@ -74,8 +74,8 @@ def _exponents(thresholds):
             {
                 "order": k,
                 "method": _NAMES[method],
-                "exponent, all d": interval(*fits[0]),
-                f"exponent, d ≥ {_LARGE_D}": interval(*fits[1]),
+                "exponent, all d": slope(fits[0]),
+                f"exponent, d ≥ {_LARGE_D}": slope(fits[1]),
                 "theory": -(-k // 2) if method == "limit" else k - 1,
                 f"n\\* over predicted, d ≥ {_LARGE_D}": (
                     f"{ratios.min():.2f} to {ratios.max():.2f}" if len(ratios) else None

@@ -4,6 +4,8 @@ import re
 
 import pandas as pd
 
+from langevin_averaging.plots import slopes
+
 _PLACE = re.compile(r"<!--=(\w+)-->.*?<!--/-->", re.DOTALL)
 
 
@@ -38,11 +40,15 @@ def threshold(row, unit=1):
     return interval(row.n_star / unit, row.low / unit, row.high / unit, rounded)
 
 
+def slope(fit):
+    return "{} [{}, {}]".format(*slopes.digits(fit))
+
+
 def exponent(fit):
     if pd.isna(fit.exponent):
         return "no fit"
     shown = pd.notna(fit.caveat) and fit.caveat != "no closed interval"  # a ? says that
-    return interval(fit.exponent, fit.low, fit.high) + (f", {fit.caveat}" if shown else "")
+    return slope(fit) + (f", {fit.caveat}" if shown else "")
 
 
 def span(values, spell="{:.2f}".format):

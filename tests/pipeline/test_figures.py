@@ -283,7 +283,7 @@ def test_a_curve_whose_runs_left_the_equator_ends_in_a_ring(built, status, ringe
     assert has_curve(axes, end) == ringed
     for kind in ("parity", "cost"):
         (legend,) = draw(kind, lambda table: read(table).assign(status=status)).legends
-        assert any("not on the equator" in text.get_text() for text in legend.texts) == ringed
+        assert any("left the equator" in text.get_text() for text in legend.texts) == ringed
 
 
 @pytest.mark.parametrize(("status", "ringed"), [("ok", False), ("left_equator", True)])
@@ -293,6 +293,21 @@ def test_methods_rings_the_runs_that_left_the_equator(built, status, ringed):
     rings = [line for line in axes.lines if line.get_markerfacecolor() == "none"]
     points = len(read("metrics").query("d == 12").drop_duplicates(["method", "n"]))
     assert sum(len(line.get_xdata()) for line in rings) == points * ringed
+
+
+@pytest.mark.parametrize("kind", SOURCES)
+def test_every_kind_of_figure_counts_the_runs_that_stuck_or_overspent(built, kind):
+    def words(**columns):
+        def read(table):
+            rows = reader(built, SOURCES[kind])(table)
+            return rows.assign(**columns) if "status" in rows else rows
+
+        return " ".join(
+            " ".join(text.get_text() for text in draw(kind, read).findobj(Text)).split()
+        )
+
+    assert "stuck" in (marked := words(status="stuck", over_budget=True)) and "budget" in marked
+    assert "stuck" not in (plain := words(status="ok")) and "budget" not in plain
 
 
 def test_a_lone_rate_is_named(built):
@@ -380,7 +395,7 @@ def test_exponents_are_also_csv_and_latex(built):
     assert np.allclose(csv["exponent"], table["exponent"]) and list(csv) == list(table)
     assert set(table["caveat"]) == {"two points only"}
     tex = (built / "results/tables/ladder/exponents.tex").read_text()
-    assert "warm start" in tex and f"& 6--12 & ${table['exponent'].iloc[-1]:.2f}$" in tex
+    assert "warm start" in tex and f"& 6--12 & ${table['exponent'].iloc[-1]:.0f}$" in tex
     assert "$n^*$ &" in (built / "results/tables/ladder/thresholds.tex").read_text()
 
 

@@ -89,6 +89,26 @@ def test_a_formula_in_d_is_drawn_at_its_value_for_each_d():
     assert eps / d == pytest.approx(0.4 * 2**0.25, rel=0.2)
 
 
+def test_no_cell_reaches_over_values_that_never_ran():
+    runs = [
+        run(0.9, {"eps": str(eps)}, n=n, eps=eps)
+        for n, eps in product((10, 20, 40, 80, 10_000), (1, 2, 4))
+        if (n, eps) != (20, 2)
+    ]
+    (axes,) = panels(runs, "n", "eps")
+    covered = [holding(axes.collections[0], (n, 2)).any() for n in (13, 19, 21, 200, 5000, 9000)]
+    assert covered == [True, False, False, False, False, True]
+    assert "not run" in words(axes.figure)
+    (axes,) = panels(over_n_and_eps(lambda *_: 0.9), "n", "eps")
+    assert "not run" not in words(axes.figure)
+
+
+def test_a_schedule_is_not_drawn_at_the_values_of_other_methods():
+    runs = over_n_and_eps(lambda *_: 0.9)
+    runs += [run(0.1, {"eps": "t"}, n=n, method="mine") for n in SIZES]
+    assert len(panels(runs, "n", "eps")) == 1
+
+
 def test_a_cell_is_hatched_where_most_runs_left_the_equator():
     def status(eps, seed):
         return "left_equator" if seed < eps else "ok"

@@ -23,6 +23,7 @@ def runs(method, power, estimator="average", chosen=False, link=None, seeds=3, *
         overlap=np.sqrt(rows["n"] / (rows["n"] + rows["d"] ** float(power))),
         **{"experiment": "e", "model": "my_file:model", "link": link, "k": 3, "ladder": True},
         **{"method": method, "estimator": estimator, "chosen": chosen, "function": None},
+        status="ok",
         setting="tuned" if naming.TUNED_KEY in keys else naming.setting(keys),
         method_keys=json.dumps(keys),
         model_keys="{}",
@@ -67,7 +68,7 @@ def test_a_tuned_method_has_its_tuned_curve_alone():
 
 def test_open_and_censored_rows_stay_with_a_mark_that_is_explained():
     exponents, thresholds = made(runs("one", 2, seeds=1), runs("steep", 4), runs("fine", 1))
-    assert r"one & 4--16 & $2.00$\textsuperscript{a} & $[{?},\ {?}]$" in exponents
+    assert r"one & 4--16 & $2$\textsuperscript{a} & $[{?},\ {?}]$" in exponents
     assert r"\textsuperscript{a}An end marked ? is open" in exponents
     assert r"steep &  & --\textsuperscript{b}" in exponents and "{b}No fit" in exponents
     assert thresholds.count(r"${>}\,1\,020$\textsuperscript{b}") == 2
@@ -110,10 +111,34 @@ def test_the_tables_compile_with_booktabs_alone(tmp_path):
     assert b"Missing character" not in (tmp_path / "paper.log").read_bytes()
 
 
+def long_table():
+    """Return the thresholds of 40 curves at three d."""
+    return latex.guarded(made(*(runs(f"curve{i}x", 2, seeds=2) for i in range(40)))[1])
+
+
+def test_each_part_of_a_long_table_has_the_header_and_names_its_first_row():
+    parts = long_table().split(r"\begin{tabular}")[1:]
+    assert sum(part.count("& 2 \\\\") for part in parts) == 120
+    for part in parts:
+        assert part.count("\\\\\n") <= 31 and "method &" in part and "\\midrule\ncurve" in part
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("place", ["center", "table"])
+def test_a_long_table_keeps_to_its_pages_or_stops_latex(tmp_path, place):
+    preamble = r"\documentclass[12pt]{article}\usepackage{booktabs}\begin{document}"
+    body = f"\\begin{{{place}}}\n{long_table()}\\end{{{place}}}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n", "utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False, text=True)
+    assert (done.returncode != 0) == ("longer than a page" in done.stdout) == (place == "table")
+    assert r"Overfull \vbox" not in done.stdout
+
+
 def test_a_censored_curve_gets_one_line_and_only_if_it_is_shown():
     def warned(*curves):
         metrics = pd.concat(curves, ignore_index=True).astype({"link": "string"})
-        return findings.of_censored(ladders.tables(metrics)["thresholds"])
+        return findings.of_thresholds(ladders.tables(metrics)["thresholds"])
 
     (line,) = warned(runs("sgd", 4), runs("sgd", 9, "last"))
     assert "average has no threshold at d = 8, since n* is above 1,024, nor at d = 16" in line

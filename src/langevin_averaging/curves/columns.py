@@ -39,7 +39,7 @@ _TAKEN = {
     *_TYPES,
     *KEYS,
     *("experiment", "method", "setting", "n_formula", "ladder", "chosen", "student", "lazy"),
-    *("p_value", "r2", "dropped_rows"),
+    *("over_budget", "p_value", "r2", "dropped_rows"),
     *("column", "coefficient", "component", "index", "label", "fitted"),
 }
 

@@ -13,6 +13,7 @@ from ..helpers.formula import Formula
 from ..method import METHODS, Method
 from ..models.model import model_of_row
 from ..theory import parity
+from . import flags
 from .naming import CURVE, LEVEL, TUNED_KEY
 from .thresholds import fit
 
@@ -51,16 +52,48 @@ def as_configured(metrics: pd.DataFrame, record: Mapping[str, Any]) -> dict[str,
 
 
 def censored(thresholds: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield a sentence for each curve that has censored thresholds, with the rows of those."""
-    for _, rows in thresholds.query("censored").groupby(CURVE, dropna=False, sort=False):
+    """Yield a sentence for each curve that has censored thresholds, with the rows of those.
+
+    Those on a plateau are left to `plateaus`, since more rungs would not mend them.
+    """
+    rising = thresholds[thresholds["censored"] & thresholds["plateau"].isna()]
+    for _, rows in rising.groupby(CURVE, dropna=False, sort=False):
         row, *others = rows.itertuples()
-        order = f"k = {row.k}" if pd.notna(row.k) else ""
-        names = [row.model, row.link, order, row.method, row.setting, row.estimator]
-        name = ", ".join(n for n in names if pd.notna(n) and n not in ("", "default", "direct"))
-        text = f"{name} has no threshold at d = {row.d}, since n* is {_place(row)}"
+        text = f"{_name(row)} has no threshold at d = {row.d}, since n* is {_place(row)}"
         if others:
             text += ", nor at d = " + ", ".join(f"{each.d} ({_place(each)})" for each in others)
         yield text, rows
+
+
+def plateaus(thresholds: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield a text with a remedy for each curve that levels off, and the rows where it does."""
+    for _, rows in thresholds.dropna(subset="plateau").groupby(CURVE, dropna=False, sort=False):
+        first = next(rows.itertuples())
+        places = ", ".join(
+            f"{row.plateau:.2f} at d = {row.d} (up to n = {row.n_max:,.0f})"
+            for row in rows.itertuples()
+        )
+        half = min(first.level, rows["plateau"].min()) / 2
+        unit = 10 ** math.floor(math.log10(half))
+        text = (
+            f"{_name(first)} reaches a plateau, with a mean overlap² of {places}. That is not "
+            f"clearly above the level {first.level:g}, as when some seeds never find θ* from a "
+            f"random start at odd k. Try a lower `level`, such as {half // unit * unit:.1g}"
+        )
+        yield text, rows
+
+
+def flagged(exponents: pd.DataFrame) -> Iterator[str]:
+    """Yield a sentence for each curve that has runs which are not `ok`, or over budget."""
+    for _, rows in exponents.groupby(CURVE, dropna=False, sort=False):
+        if text := flags.describe(rows):
+            yield f"{_name(next(rows.itertuples()))} is marked for flagged runs ({text})"
+
+
+def _name(row: Any) -> str:
+    order = f"k = {row.k}" if pd.notna(row.k) else ""
+    names = [row.model, row.link, order, row.method, row.setting, row.estimator]
+    return ", ".join(n for n in names if pd.notna(n) and n not in ("", "default", "direct"))
 
 
 def _place(row: Any) -> str:

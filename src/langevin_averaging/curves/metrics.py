@@ -6,6 +6,7 @@ import pandas as pd
 
 from . import columns
 from .engine import DIRECT
+from .flags import with_over_budget
 from .naming import CASE, CURVE, KEYS
 
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
@@ -23,6 +24,7 @@ def gathered(curves: Iterable[pd.DataFrame], experiment: str) -> tuple[pd.DataFr
     table = table.astype({name: "string" for name in _TEXT if name in table})
     table = table.astype({name: "boolean" for name in _BOOLEAN if name in table})
     table = table[[*_FIRST, *table.columns.drop([*_FIRST, "call"])]]
+    table = with_over_budget(table)
     final = table.pop("final")
     return table[final].drop(columns=["step", "time"]), table
 

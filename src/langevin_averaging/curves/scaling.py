@@ -99,7 +99,7 @@ def scaling(
         resume: an earlier study, whose runs are not made again. One run of each curve is, and
             if that differs the study is refused.
     """
-    from .ladders import censored
+    from .ladders import censored, flagged, plateaus
 
     if not callable(model):
         raise ValueError(f"model must be a function of d, n and seed, not {model!r:.40}")
@@ -155,6 +155,8 @@ def scaling(
         searched = " or ".join(mends[reason] for reason in rows["censored_because"].unique())
         remedy = "widen n" if callable(n) else f"{searched}, or give the rungs as n"
         warnings.warn(f"{text}: {remedy}", stacklevel=3)
+    for text in [*(text for text, _ in plateaus(study.thresholds)), *flagged(study.exponents)]:
+        warnings.warn(text, stacklevel=3)
     return study
 
 

@@ -70,6 +70,11 @@ def ladder(
     return rungs
 
 
+def clearly_above(level: float) -> float:
+    """Return the mean of overlap² from which on a curve has left the level behind."""
+    return level / (level + (1 - level) / _CLEAR_ODDS)
+
+
 def _mean(curve: Curve, n: int, seeds: Sequence[int]) -> float:
     return sum(curve(n, seeds)) / len(seeds)
 
@@ -112,12 +117,11 @@ def _around(
 
     # A curve that rises slowly needs a longer ladder, or other seeds may not cross on it.
     clearly_below = level / (level + (1 - level) * _CLEAR_ODDS)
-    clearly_above = level / (level + (1 - level) / _CLEAR_ODDS)
     for _ in range(_MOST_REACH_ADDED):
         if bottom - 1 >= powers[0] and max(means(rungs()[0])) > clearly_below:
             bottom -= 1
     for _ in range(_MOST_REACH_ADDED):
-        if top + 1 <= powers[-1] and min(means(rungs()[-1])) < clearly_above:
+        if top + 1 <= powers[-1] and min(means(rungs()[-1])) < clearly_above(level):
             top += 1
     return rungs()
 

@@ -8,11 +8,14 @@ import pandas as pd
 import scipy
 
 from ..helpers.streams import stream
+from . import flags
 from .crossing import crossing, leeway
 from .naming import CASE, CURVE, KEYS, LEVEL, squares, with_keys
+from .search import clearly_above
 
 RESAMPLES = 2000
 _TAILS = (0.025, 0.975)
+_FLAT_SPAN, _FLAT_RISE = 3.9, 0.1  # a plateau rises by a tenth at most over two rounded doublings
 
 
 class _Threshold:
@@ -34,6 +37,7 @@ class _Threshold:
             sizes = rows["samples"].fillna(rows["n"]).groupby(rows["n"]).max()
         self.rows, self.level, self.sizes = rows, level, np.asarray(sizes, float)
         self.seeds, self.means = len(seeds), values.sum(axis=0) / ran.sum(axis=0)
+        self._d = d
         self.n_star = float(crossing(self.sizes, self.means, level))
         self.leeway = leeway(self.sizes, self.means, level)
         upper = int(np.argmax(self.means >= level)) if self.n_star < np.inf else len(sizes) - 1
@@ -61,6 +65,19 @@ class _Threshold:
         with np.errstate(divide="ignore"):
             return np.log([np.minimum(found, self.sizes[-1]), np.maximum(found, self.sizes[0])])
 
+    def plateau(self) -> float:
+        """Return the height at which the curve levels off short of clearing the level, or NaN."""
+        (far,) = np.nonzero(self.sizes * _FLAT_SPAN <= self.sizes[-1])
+        if not len(far):
+            return np.nan
+        first = far[-1]
+        height, rise = self.means[first:].mean(), self.means[-1] - self.means[first]
+        rise_error = np.std(self.shifts[:, -1] - self.shifts[:, first])
+        # A random direction's overlap² has the mean 1/d, and a standard deviation near √2/d.
+        chance = (1 + 3 * np.sqrt(2 / self.seeds)) / self._d
+        is_flat = abs(rise) <= _FLAT_RISE * height + rise_error
+        return height if is_flat and chance < height <= clearly_above(self.level) else np.nan
+
     def row(self) -> dict[str, Any]:
         reason = {0.0: "starts above", np.inf: "never crosses"}.get(self.n_star)
         low = high = np.nan
@@ -74,14 +91,12 @@ class _Threshold:
             "high": high,
             "censored": reason is not None,
             "censored_because": reason,
+            "plateau": self.plateau() if reason or np.isnan(high) else np.nan,
             "level": self.level,
             "n_min": self.sizes[0],
             "n_max": self.sizes[-1],
             "seeds": self.seeds,
-            "runs": len(self.rows),
-            "flagged": int(
-                (self.rows["overlap"].isna() | (self.rows.get("status", "ok") != "ok")).sum()
-            ),
+            **flags.of_runs(self.rows).sum().to_dict(),
         }
 
 
@@ -119,16 +134,17 @@ def of_curves(
         names = dict(zip(by, key, strict=True))
         found = {int(d): _Threshold(part, int(d), level) for d, part in curve.groupby("d")}
         own = [names | {"d": d} | found[d].row() for d in found]
-        totals = {name: sum(row[name] for row in own) for name in ("runs", "flagged")}
+        totals = {name: sum(row[name] for row in own) for name in flags.COUNTS}
         thresholds += own
-        exponents.append(names | _exponent(found) | totals)
+        levels_off = any(not np.isnan(row["plateau"]) for row in own)
+        exponents.append(names | _exponent(found, levels_off) | totals)
     return (
         pd.DataFrame(thresholds).astype({"censored_because": "string"}),
         pd.DataFrame(exponents).astype({"caveat": "string"}),
     )
 
 
-def _exponent(found: dict[int, _Threshold]) -> dict[str, Any]:
+def _exponent(found: dict[int, _Threshold], levels_off: bool) -> dict[str, Any]:
     """Fit log n* on log d over the uncensored d."""
     used = {d: each for d, each in found.items() if not np.isnan(each.uncensored)}
     exponent = low = high = np.nan
@@ -142,6 +158,7 @@ def _exponent(found: dict[int, _Threshold]) -> dict[str, Any]:
     censored = len(found) - len(used)
     caveats = {
         "no fit": len(used) < 2,
+        "plateau at some d": levels_off,
         "two points only": len(used) == 2,
         "censored at most d": censored > len(used),
         "censored at some d": censored > 0,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..helpers.formula import Formula, round_digits
 from ..method import METHODS
+from . import flags
 from .metrics import with_failures_spread
 from .naming import CASE, CURVE, KEYS, LEVEL, TUNED_KEY, setting, squares, to_column
 from .thresholds import of_curves
@@ -18,7 +19,7 @@ _METHOD = [*CASE, "method"]
 _PICK = [*_METHOD, "model_keys", "estimator", "d", "n"]
 _NAMES = [*CURVE, *KEYS, "function", "chosen", "ladder", "d", "n", "n_formula"]
 _OF_THRESHOLD = ["n_star", "censored_because", "n_min", "n_max"]
-_SCORES = ["score", *_OF_THRESHOLD, "mean_square", "seeds", "runs", "flagged"]
+_SCORES = ["score", *_OF_THRESHOLD, "mean_square", "seeds", *flags.COUNTS]
 _COLUMNS = [*_NAMES, *_SCORES, "picked", "at_edge", "edges"]
 _TEXT = ["link", "function", "censored_because"]
 
@@ -91,8 +92,7 @@ def _scored(runs: pd.DataFrame, level: float) -> dict[str, Any]:
     """Describe one setting. A threshold below its ladder scores 0, and one above it infinity."""
     row = runs[_NAMES].iloc[0].to_dict()
     row["mean_square"] = row["score"] = squares(runs).groupby(runs["n"]).mean().mean()
-    row |= {"seeds": runs["seed"].nunique(), "runs": len(runs)}
-    row["flagged"] = int((runs["status"] != "ok").sum())
+    row |= {"seeds": runs["seed"].nunique(), **flags.counts(runs)}
     if not row["ladder"]:
         return row
     found = of_curves(runs, [], level)[0].iloc[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..curves import ladders
+from ..curves import flags, ladders
 from ..curves.naming import CASE, VARIANT, is_tuned
 from . import labels, names
 from .kinds import Wording
@@ -27,7 +27,7 @@ def of_experiment(metrics: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
             name += ", tuned," if is_tuned(runs).any() else ""
             if estimator not in ("average", "direct"):
                 name += f" ({names.of_estimator(estimator)})"
-            parts.append(f"{name} {_outcome(runs)}")
+            parts.append(f"{name} {_outcome(runs)}{labels.mark(runs)}")
         more = f"; and {len(parts) - _MOST_LISTED} more" if len(parts) > _MOST_LISTED else ""
         sentences.append(f"{title}: {'; '.join(parts[:_MOST_LISTED])}{more}.")
     return sentences
@@ -39,17 +39,35 @@ def _exponents(case: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
     for (name,), runs in labels.groups(case, ["curve"]):
         fit = runs[[*CASE, *VARIANT]].head(1).merge(exponents).iloc[0]
         seeds = f"seeds: {runs['seed'].nunique()}"
-        notes = [labels.exponent(fit), seeds, labels.flags(runs["status"])]
+        notes = [labels.exponent(fit), seeds, flags.describe(runs)]
         if count := runs["not_converged"].sum():
             notes.append(f"iterations that did not converge: {count}")
         parts.append(f"the exponent of {name}: {', '.join(filter(None, notes))}")
     return parts
 
 
-def of_censored(thresholds: pd.DataFrame) -> list[str]:
-    """Name each shown curve that has censored thresholds, with entries that add rungs to it."""
-    lines = []
+def of_flagged(metrics: pd.DataFrame) -> list[str]:
+    """Name each shown curve of one experiment that has runs which are not `ok`, or over budget."""
+    rows = labels.named(labels.chosen(labels.tuned_alone(metrics), "average", "direct"), Wording())
+    curves = [
+        f"  {title}: {name}{mark}"
+        for title, case in labels.cases(rows, Wording())
+        for (name,), runs in labels.groups(case, ["curve"])
+        if (mark := labels.mark(runs))
+    ]
+    if not curves:
+        return []
+    experiment = rows["experiment"].iloc[0]
+    return [f"Warning: in {experiment}, these curves are marked for flagged runs:", *curves]
+
+
+def of_thresholds(thresholds: pd.DataFrame) -> list[str]:
+    """Name each shown curve that has a plateau or censored thresholds, with a remedy."""
     shown = labels.chosen(labels.tuned_alone(thresholds), "average", "direct")
+    lines = [
+        f"Warning: in {rows['experiment'].iloc[0]}, {text}."
+        for text, rows in ladders.plateaus(shown)
+    ]
     for text, rows in ladders.censored(shown):
         experiment, method = rows[["experiment", "method"]].iloc[0]
         line = f"Warning: in {experiment}, {text}."

@@ -8,6 +8,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from ..curves import flags
 from ..curves.naming import CASE
 from . import labels, looks, style
 from .kinds import Wording
@@ -22,7 +23,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     metrics = metrics.assign(overlap=metrics["overlap"].fillna(0))  # a diverged run counts as 0
     rows = labels.chosen(metrics, "average", "direct")
     last = metrics[(metrics["estimator"] == "last") & ~metrics.index.isin(rows.index)]
-    rows = labels.named(rows, wording)
+    rows = labels.marked(labels.named(rows, wording))
     count = rows["curve"].nunique()
     if rows["d"].nunique() >= 3 and count <= _MOST_LINES and not rows["ladder"].any():
         panel = _against_dimension
@@ -67,7 +68,7 @@ def _by_setting(axes: Any, case: pd.DataFrame, last: pd.DataFrame, rows: Any) ->
             sns.pointplot(
                 own, x="overlap", y="curve", order=names, ls="", ax=axes, **spread, **look
             )
-    flagged = case[case["status"] != "ok"]
+    flagged = case[flags.any_raised(case)]
     looks.ring(axes, flagged["overlap"], list(map(names.index, flagged["curve"])))
     axes.axvspan(*looks.equator_band(case, case["d"].iloc[0]), **looks.EQUATOR)
     axes.set_yticks(range(len(names)), [textwrap.fill(name, _LABEL_LETTERS) for name in names])

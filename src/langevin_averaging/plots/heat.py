@@ -13,6 +13,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
+from ..curves import flags
 from ..curves.ladders import predicted_threshold
 from ..curves.naming import CASE, KEYS, LEVEL, squares, to_column
 from . import labels, names, style
@@ -21,9 +22,12 @@ from .kinds import Wording
 # It darkens steadily, so it reads in grey, and it stops where black lines would be lost.
 _COLOURS = ListedColormap(mpl.colormaps["GnBu"](np.linspace(0, 0.8, 256)))
 _SHADING: dict[str, Any] = {"cmap": _COLOURS, "norm": Normalize(0, 1)}
-_HATCHES = {"left_equator": "////", "stuck": "....", "diverged": "xxxx"}
+_HATCHES = {"left_equator": "////", "stuck": "....", "diverged": "xxxx", "over_budget": "||||"}
 _HATCHED = {"facecolor": "none", "edgecolor": "0.2", "linewidth": 0, "hatch_linewidth": 0.4}
 _LEVEL_LINE: dict[str, Any] = {"color": "black", "linewidth": 1.6}
+_NOT_RUN = "0.72"  # white would pass for an overlap of 0
+_MOST_REACH = np.log10(2)  # of a cell from its middle, on a logarithmic axis
+_UNEVEN = 1.4  # a gap this much wider than usual is uneven spacing. A missing value makes it 2
 _MOST_TICKED = 4  # whole values, up to which each has a tick
 _AXIS_NAMES = {"n": "samples n", "d": "dimension d"}
 PREDICTED = {"color": "#D55E00", "linestyle": "--", "linewidth": 1.6}
@@ -33,13 +37,14 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = labels.chosen(read("metrics"), "average", "direct")
     x, y = wording.axes
     rows = rows.assign(x=typical(rows, x), y=typical(rows, y))
-    rows = _spread(_spread(rows, "x"), "y").dropna(subset=["x", "y"])
+    rows = _spread(_spread(rows, "x", x), "y", y).dropna(subset=["x", "y"])
     if rows.empty:
         return style.note(f"No run has a value of both {x} and {y}.")
     rows["curve"] = labels.named(_without(rows, wording.axes), wording)["curve"]
     cases = _cases(rows, wording)
     # What all panels share is said once, above them.
     parts = labels.split(cases if len(cases) > 1 else [("", rows)], "curve")
+    parts = [(title + labels.mark(part), part) for title, part in parts]
     figure, panels = shade(parts, wording.level)
     for axes, part in panels:
         if wording.level == LEVEL:  # the predictions are for this level
@@ -74,9 +79,11 @@ def _axis_name(key: str) -> str:
     return _AXIS_NAMES.get(key, names.of_key_alone(key))
 
 
-def _spread(rows: pd.DataFrame, axis: str) -> pd.DataFrame:
+def _spread(rows: pd.DataFrame, axis: str, key: str) -> pd.DataFrame:
     """Repeat the runs of a method that has no such key at each value that the others have."""
-    counts = rows.groupby(["model", "method"])[axis].transform("count")
+    # A key that is given may have no one value, as a formula in t has none.
+    has_key = rows[axis].notna() | rows["method_keys"].map(lambda keys: key in json.loads(keys))
+    counts = has_key.groupby([rows["model"], rows["method"]]).transform("sum")
     values = rows[[axis]].dropna().drop_duplicates()
     repeated = rows[counts == 0].drop(columns=axis).merge(values, how="cross")
     return pd.concat([rows[counts > 0], repeated], ignore_index=True)
@@ -113,7 +120,7 @@ def _cases(rows: pd.DataFrame, wording: Wording) -> labels.Parts:
 
 
 def _panel(axes: Any, rows: pd.DataFrame, level: float) -> None:
-    shares = {status: rows["status"] == status for status in _HATCHES}
+    shares = flags.of_runs(rows)[list(_HATCHES)]
     cells = rows[["x", "y"]].assign(square=squares(rows), **shares)
     cells = cells.groupby(["x", "y"], as_index=False).mean()
     for axis, values in ((axes.xaxis, cells["x"]), (axes.yaxis, cells["y"])):
@@ -126,12 +133,15 @@ def _panel(axes: Any, rows: pd.DataFrame, level: float) -> None:
     axes.add_collection(PolyCollection(list(corners), **look))
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    if not _cover_panel(axes, corners):
+        axes.set_facecolor(_NOT_RUN)
+        axes.fill([], [], label="not run", facecolor=_NOT_RUN)
     _contour(axes, cells, cells["square"] - level, f"overlap² = {level:g}", **_LEVEL_LINE)
     for status, hatch in _HATCHES.items():
         if (most := cells[status] > 0.5).any():
             look = {"hatch": hatch, **_HATCHED}
             axes.add_collection(PolyCollection(list(corners[most]), **look))
-            axes.fill([], [], label=status.replace("_", " the "), **look)
+            axes.fill([], [], label=flags.WORDS[status], **look)
 
 
 def _strips(cells: pd.DataFrame) -> tuple[str, str]:
@@ -148,12 +158,13 @@ def _scaled(axes: Any, cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def _corners(axes: Any, cells: pd.DataFrame) -> np.ndarray:
-    """Return the four corners of each cell, which reaches half way to its neighbours."""
+    """Return the four corners of each cell."""
     places = _scaled(axes, cells)
     across, along = _strips(cells)
+    is_log = {"x": axes.get_xscale() == "log", "y": axes.get_yscale() == "log"}
     sides = {
-        across: _sides(places[across]),
-        along: pd.concat(_sides(strip) for _, strip in places.groupby(across)[along]),
+        across: _sides([places[across]], is_log[across]),
+        along: _sides([strip for _, strip in places.groupby(across)[along]], is_log[along]),
     }
     x = sides["x"].loc[cells.index, ["low", "high", "high", "low"]]
     y = sides["y"].loc[cells.index, ["low", "low", "high", "high"]]
@@ -161,10 +172,25 @@ def _corners(axes: Any, cells: pd.DataFrame) -> np.ndarray:
     return axes.transScale.inverted().transform(corners.reshape(-1, 2)).reshape(corners.shape)
 
 
-def _sides(places: pd.Series) -> pd.DataFrame:
-    middles, which = np.unique(places, return_inverse=True)
-    halves = np.pad(np.diff(middles) / 2 if len(middles) > 1 else [0.1], 1, mode="edge")
-    return pd.DataFrame({"low": places - halves[which], "high": places + halves[which + 1]})
+def _cover_panel(axes: Any, corners: np.ndarray) -> bool:
+    shares = (axes.transScale + axes.transLimits).transform(corners.reshape(-1, 2))
+    return bool(np.isclose(np.ptp(shares.reshape(corners.shape), axis=1).prod(axis=1).sum(), 1))
+
+
+def _sides(strips: list[pd.Series], is_log: bool) -> pd.DataFrame:
+    """Let each cell reach half way to its neighbours, but over no gap that is wider than usual."""
+    gaps = np.concatenate([np.diff(np.unique(strip)) for strip in strips])
+    reach = np.quantile(gaps, 0.5, method="lower") / 2 if len(gaps) else 0.1
+    reach = min(reach, _MOST_REACH) if is_log else reach
+    sides = []
+    for places in strips:
+        middles, which = np.unique(places, return_inverse=True)
+        halves = np.diff(middles) / 2
+        halves = np.pad(np.where(halves < _UNEVEN * reach, halves, reach), 1, constant_values=reach)
+        sides.append(
+            pd.DataFrame({"low": places - halves[which], "high": places + halves[which + 1]})
+        )
+    return pd.concat(sides)
 
 
 def _contour(axes: Any, cells: pd.DataFrame, heights: pd.Series, label: str, **look: Any) -> None:

@@ -17,7 +17,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     if rows.empty:
         return style.note("No run gave a direction.")
     first_seed = rows.groupby("method")["seed"].transform("min")
-    rows = labels.named(rows[rows["seed"] == first_seed], wording)
+    rows = labels.marked(labels.named(rows[rows["seed"] == first_seed], wording))
     rows["r2"] = rows.get("r2", np.nan)  # earlier releases fitted no link
     rows = rows.sort_values(["r2", "p_value"], ascending=[False, True], kind="stable")
     estimates = rows[[*CASE, *VARIANT, "seed", "curve", "r2", "p_value"]]

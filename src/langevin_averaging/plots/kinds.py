@@ -10,13 +10,15 @@ WIDTH, FONT_SIZE = 5.5, 8  # inches and points
 
 _SEEDS = "Lines are medians over seeds, and their bands reach from the least seed to the greatest."
 _MEANS = "Lines are means over seeds, and their bands one standard error."
+_FLAGS = "left the equator, stuck, diverged or overspent"
+_RINGS = f"A ring marks a point where a run {_FLAGS}."
 _THRESHOLDS = (
     "Bars are 95% intervals, dotted where they run off the range that was tried, and an arrow "
-    "points to a threshold outside it. The number at a line's end is its fitted slope."
+    "points to a threshold outside it. At a line's end is its fitted slope, with its interval. "
+    f"{_RINGS}"
 )
-_END_RINGS = "A ring ends a curve most of whose runs left the equator, stuck or diverged."
+_END_RINGS = f"A ring ends a curve most of whose runs {_FLAGS}."
 _RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_END_RINGS}"
-_RINGS = "A ring marks a point where a run left the equator, stuck or diverged."
 DAGGER = "† marks what is beyond the paper."
 KINDS = {
     "grid": (
@@ -35,8 +37,7 @@ KINDS = {
     "scaling": (
         "The threshold n*, where the mean of overlap² over seeds reaches the level, against d. "
         f"{_THRESHOLDS} Hollow marks are lazy tensors, and broad pale lines are predictions. The "
-        "floor is where any method starts to succeed, as d grows. The tables have each exponent "
-        "with its interval."
+        "floor is where any method starts to succeed, as d grows."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
     "collapse": f"Overlap² against n over the theory's power of d, or the fitted one. {_MEANS}",
@@ -50,16 +51,17 @@ KINDS = {
     "heat": (
         "The mean of overlap² over seeds, in a cell for each value of two keys. The "
         "solid line is the level, and a dashed one the predicted threshold. In a hatched cell, "
-        "most runs left the equator, stuck or diverged."
+        f"most runs {_FLAGS}. Nothing ran where it is grey."
     ),
     "map": (
         "The mean of overlap² over seeds, over ε and the time summed over chains. The solid line "
         "is the level, and the dashed one the theorem's T with constant 1. The proof needs ε well "
-        "below the dotted one. At a hatched ε, most runs ended off the equator."
+        "below the dotted one. At a hatched ε, most runs ended off the equator. Nothing ran "
+        "where it is grey."
     ),
     "rates": (
         f"Overlap of the averaged estimator against the learning rate. {_SEEDS} A ring marks a "
-        "rate at which most runs left the equator, stuck or diverged."
+        f"rate at which most runs {_FLAGS}."
     ),
     "error": (
         "The tangent of the angle to θ* against n, beside the paper's slope of −½. A run's "
@@ -73,7 +75,7 @@ KINDS = {
     "tuning": (
         "Each setting's score on the tuning seeds, against each key that has a list. The score is "
         "the threshold n*, or without a ladder the mean of overlap². Rings mark the picks, and "
-        "arrows point to thresholds outside the ladder."
+        f"arrows point to thresholds outside the ladder. At a cross, a run {_FLAGS}."
     ),
 }
 # What a `scaling` figure comes with, in files of their own.

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..curves import flags
 from ..curves.naming import CASE, KEYS, is_tuned, to_column, together
 from ..estimators import applicable
 from ..method import METHODS
 from ..models.model import MODELS
-from . import names
+from . import names, slopes
 from .kinds import Wording
 
 # Gives one of an experiment's tables by its name.
@@ -77,6 +78,17 @@ def named(rows: pd.DataFrame, wording: Wording) -> pd.DataFrame:
     variants = list(zip(rows["method"], settings, rows["estimator"], strict=True))
     curves = _curve_names(list(dict.fromkeys(variants)), own)
     return rows.assign(curve=[curves[variant] for variant in variants])
+
+
+def marked(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add its `mark` to the name of each `curve`, as the last step before a figure shows it."""
+    names = {name: name + mark(own) for (name,), own in groups(rows, ["curve"])}
+    return rows.assign(curve=rows["curve"].map(names))
+
+
+def mark(rows: pd.DataFrame) -> str:
+    """Return what a name adds if any of its runs were not `ok`, or were over budget."""
+    return f" ({text})" if (text := flags.describe(rows)) else ""
 
 
 def without(rows: pd.DataFrame, key: str) -> pd.DataFrame:
@@ -169,23 +181,13 @@ def sampled(runs: pd.DataFrame) -> str:
     return ", sampled drift" if batches.notna().any() else ""
 
 
-def flags(statuses: pd.Series) -> str:
-    """Say how many of some runs were not `ok`, and why."""
-    counts = statuses[statuses != "ok"].value_counts()
-    return ", ".join(
-        (f"{count} of {len(statuses)} " if len(statuses) > 1 else "") + status.replace("_", " the ")
-        for status, count in counts.items()
-    )
-
-
 def exponent(fit: pd.Series) -> str:
     """Return a curve's exponent, with its interval, the theory's, and any caveat."""
     if pd.isna(fit.exponent):
         return "no exponent"
-    low, high = ("?" if pd.isna(end) else f"{end:.2f}" for end in (fit.low, fit.high))
     notes = [f"theory\xa0{fit.theory:g}"] if pd.notna(fit.theory) else []
     notes += [fit.caveat] if pd.notna(fit.get("caveat")) else []
-    return ", ".join([f"{fit.exponent:.2f}\xa0[{low},\xa0{high}]", *notes])
+    return ", ".join([slopes.with_interval(fit), *notes])
 
 
 def power_of_d(exponent: float) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..curves.naming import CASE, VARIANT
-from . import labels, looks, style
+from . import labels, looks, slopes, style
 from .kinds import Wording
 from .scaling import level_of, with_squares
 
@@ -26,7 +26,8 @@ def collapse(read: labels.Reader, wording: Wording) -> Figure:
     """
     fits = read("exponents")
     caveats = (", " + fits["caveat"]).fillna("") if "caveat" in fits else ""
-    fitted = fits["exponent"].round(2).map(labels.power_of_d) + " (fitted" + caveats + ")"
+    slope = pd.Series([slopes.with_interval(fit) for fit in fits.itertuples()], fits.index)
+    fitted = "dᵃ, fitted a = " + slope + caveats
     names = fits["theory"].map(labels.power_of_d).where(fits["theory"].notna(), fitted)
     powers = fits[[*CASE, *VARIANT]].assign(
         **{"power of d": fits["theory"].fillna(fits["exponent"]), "axis": "n / " + names}
@@ -44,7 +45,7 @@ def collapse(read: labels.Reader, wording: Wording) -> Figure:
 
 def methods(read: labels.Reader, wording: Wording) -> Figure:
     """Draw the methods side by side, at the greatest d that most of them share."""
-    rows = with_squares(read, wording)  # a method at a fixed n is a point
+    rows = labels.marked(with_squares(read, wording))  # a method at a fixed n is a point
     look, level = looks.of_curves(rows), level_of(read("thresholds"))
     figure, panels = style.facets(labels.cases(rows, wording))
     for axes, case in panels:
@@ -62,6 +63,7 @@ def _by_dimension(rows: pd.DataFrame, wording: Wording, level: float) -> Figure:
     palette = dict(zip(names, looks.shades(len(names)), strict=True))
     rows = rows.assign(line=rows["d"].map("d = {}".format))
     parts = labels.split(labels.cases(rows, wording), "curve")
+    parts = [(title + labels.mark(part), part) for title, part in parts]
     figure, panels = style.facets(parts, style.columns_for(1.75, 4))
     for axes, part in panels:
         marker = looks.of_method(part["method"].iloc[0])[1]

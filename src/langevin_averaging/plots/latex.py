@@ -4,6 +4,7 @@ import ast
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ..helpers.formula import Formula, format_number
 
@@ -35,6 +36,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_MOST_LINES = 30  # of one tabular, which then fits any usual page at 12 points
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(5)
 _OPERATORS = {
@@ -106,23 +108,51 @@ def _typeset(node: ast.expr, least: int = _SUM) -> str:
 
 
 def table(
-    columns: dict[str, str], sections: dict[str, list[Sequence[str]]], notes: Iterable[str]
+    columns: dict[str, str],
+    sections: dict[str, list[Sequence[str]]],
+    notes: Iterable[str],
+    naming: int = 0,
 ) -> str:
-    """Return a `tabular` with notes under it. All of its parts are LaTeX already.
+    """Return a table with notes under it. All of its parts are LaTeX already.
+
+    No page can break within a `tabular`, so a long table is several, each with the header.
 
     Args:
         columns: each header, with its alignment.
         sections: rows, under a heading that may be empty.
+        naming: how many cells name a row. They are left out where they repeat the row above.
     """
-    lines = [rf"\begin{{tabular}}{{{''.join(columns.values())}}}", r"\toprule", _row(columns)]
-    for heading, rows in sections.items():
-        lines.append(r"\midrule")
-        if heading:
-            lines.append(_row([rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{heading}}}}}"]))
-        lines += map(_row, rows)
-    lines += [r"\bottomrule", r"\end{tabular}", r"\par\smallskip"]
+    rows = [(heading, row) for heading in sections for row in sections[heading]]
+    parts: list[list[str]] = []
+    for (last_heading, last), (heading, row) in pairwise([(None, ()), *rows]):
+        if starts := not parts or len(parts[-1]) >= _MOST_LINES:
+            parts.append([])
+        if starts or heading != last_heading:
+            parts[-1].append(r"\midrule")
+            if heading:
+                cell = rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{heading}}}}}"
+                parts[-1].append(_row([cell]))
+        elif row[:naming] == last[:naming]:
+            row = [""] * naming + list(row[naming:])
+        parts[-1].append(_row(row))
+    top = [rf"\begin{{tabular}}{{{''.join(columns.values())}}}", r"\toprule", _row(columns)]
+    bottom = [r"\bottomrule", r"\end{tabular}", r"\par\smallskip"]
+    lines = [line for part in parts for line in (*top, *part, *bottom)]
     lines += [rf"{{\footnotesize\noindent {note}\par}}" for note in notes]
     return "\n".join(lines) + "\n"
+
+
+def guarded(tables: str) -> str:
+    """Make LaTeX stop if the tables are in a float and longer than a page, where it drops rows."""
+    lines = tables.count("\\\\\n")
+    if lines <= _MOST_LINES:
+        return tables
+    return (
+        rf"\ifcsname @captype\endcsname\ifdim{lines}\baselineskip>\textheight"
+        "\n"
+        r"\errmessage{This table is longer than a page: input it outside a float}\fi\fi"
+        f"\n{tables}"
+    )
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from ..curves import flags
 from ..theory import equator, parity
 from . import style
 
@@ -38,6 +39,7 @@ COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))
 _DASHES = ["", (4, 1.5), (1, 1), (4, 1, 1, 1), (2, 2.5), (7, 1.5)]
 _MOST_DASHED = 3  # curves of one colour, above which they take shades of it too
 _OURS = "langevin"
+FLAGGED = "flagged runs"
 
 
 def of_method(name: str) -> tuple[str, str]:
@@ -136,8 +138,8 @@ def rings(
     centre: str = "median",
     least_share: float = 0,
 ) -> None:
-    """Ring the points of `lines` where any runs, and at least this share of them, were not ok."""
-    points = rows.assign(off=rows["status"] != "ok").groupby(["curve", x], as_index=False)
+    """Ring the points of `lines` where any runs, and at least this share of them, have a flag."""
+    points = rows.assign(off=flags.any_raised(rows)).groupby(["curve", x], as_index=False)
     points = points.agg({y: centre, "off": "mean"})
     points = points[(points["off"] > 0) & (points["off"] >= least_share)]
     ring(axes, points[x], points[y])
@@ -147,7 +149,7 @@ def ring(axes: Any, x: Any, y: Any, colour: Any = "black") -> None:
     if len(x):
         look: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "markersize": 8, "mew": 0.7}
         axes.plot(x, y, color=colour, clip_on=False, zorder=5, **look)
-        style.key(axes, "not on the equator", **look)
+        style.key(axes, FLAGGED, **look)
 
 
 def equator_band(rows: pd.DataFrame, d: Any) -> tuple[Any, Any]:

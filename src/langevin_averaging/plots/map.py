@@ -25,7 +25,9 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     parts = labels.cases(rows, wording, "d", "n")
     if (rows["estimator"] != "average").any():
         parts = labels.split(parts, "estimator", names.of_estimator)
-    grids = [(title + labels.sampled(case), _grid(case)) for title, case in parts]
+    grids = [
+        (title + labels.sampled(case) + labels.mark(case), _grid(case)) for title, case in parts
+    ]
     figure, panels = heat.shade(grids, wording.level)
     for (axes, grid), (_, case) in zip(panels, parts, strict=True):
         _theorem(axes, int(case["k"].iloc[0]), int(case["d"].iloc[0]))

@@ -26,7 +26,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = rows.assign(
         side=rows["estimator"].where(paired, suited), estimator=others.mask(paired, "average")
     )
-    rows = with_rates(labels.named(rows, wording))
+    rows = labels.marked(with_rates(labels.named(rows, wording)))
     parts = [
         (f"{title}\n{_ORDERS[side]}", part)
         for title, case in labels.cases(rows.sort_index(), wording, "d", "n")

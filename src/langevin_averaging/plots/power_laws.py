@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..curves import flags
 from ..curves.naming import CASE, CURVE, KEYS, VARIANT, squares, with_keys
 from ..curves.thresholds import of_curves
 from ..theory.parity import moment_order
@@ -28,7 +29,7 @@ def error(read: labels.Reader, wording: Wording) -> Figure:
 
 def error_against_n(runs: pd.DataFrame, wording: Wording) -> Figure:
     """Draw every row of `errors`, within `style.page`."""
-    rows = labels.named(with_keys(runs), wording)
+    rows = labels.marked(labels.named(with_keys(runs), wording))
     figure, panels = style.facets(labels.cases(rows, wording, "d"), style.columns_for(2.4, 2), 2.3)
     for axes, case in panels:
         axes.set(xscale="log", yscale="log")
@@ -53,12 +54,15 @@ def timed(read: labels.Reader) -> pd.DataFrame:
 def time(read: labels.Reader, wording: Wording) -> Figure:
     if (rows := timed(read)).empty:
         return style.note("No run has a fixed ε and data that give a direction.")
-    return time_against_d(*of_curves(rows, [*CASE, *VARIANT, *KEYS, "n_formula"]), wording)
+    curve = [*CASE, *VARIANT, *KEYS, "n_formula"]
+    times, exponents = of_curves(rows, curve)
+    times = flags.recounted(times, rows.query("place == 0"), [*curve, "d"])  # not the checkpoints
+    return time_against_d(times, exponents, wording)
 
 
 def time_against_d(times: pd.DataFrame, exponents: pd.DataFrame, wording: Wording) -> Figure:
     """Draw the two tables that `of_curves` makes of `timed`, within `style.page`."""
     sizes = ["n_formula"] if "n_formula" in times else []
-    rows = with_keys(times).merge(exponents[[*CASE, *VARIANT, *sizes, "exponent"]])
+    rows = scaling.with_fits(times, exponents, *sizes)
     rows["theory"] = rows["k"] + rows["k"].map(moment_order) - 1
     return scaling.with_slopes(rows, wording, "time ε²·T·chains", *sizes)

@@ -18,7 +18,7 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
     if rows.empty or rows["n_star"].isna().all():
         return style.panels(["No ladder of Algorithm 1 or its limit has a threshold."], height=1)[0]
     rows = labels.named(rows.assign(method_keys="{}").reset_index(drop=True), Wording())
-    rows = scaling.divided(rows, rows["k"].map(bounds.averaging_exponent))
+    rows = scaling.divided(labels.marked(rows), rows["k"].map(bounds.averaging_exponent))
     parts = labels.cases(rows, Wording())
     if rows["noise"].nunique() > 1:
         parts = labels.split(parts, "noise", lambda noise: f"noise {noise:g}" * pd.notna(noise))

@@ -12,7 +12,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = metrics[metrics["method"].isin(["sgd", "sgd_limit"]) & ~metrics["ladder"]]
     rows = labels.chosen(rows, "average", "direct")
     rows = labels.without(rows.assign(overlap=rows["overlap"].fillna(0)), "lr")
-    rows = labels.named(rows, wording)
+    rows = labels.marked(labels.named(rows, wording))
     figure, panels = style.facets(labels.cases(rows, wording, "d", "n"))
     for axes, case in panels:
         scale = bounds.rate_scale(case["d"].iloc[0])

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..curves.flags import with_over_budget
 from ..curves.naming import CASE, is_tuned, with_keys
 from . import (
     grid,
@@ -54,7 +55,10 @@ def render(
     def scored(table: str) -> pd.DataFrame:
         """Leave out a model without a truth, whose missing overlaps would be drawn as 0."""
         rows = with_keys(read(table))
-        if kind == "index" or table not in ("metrics", "trajectories"):
+        if table not in ("metrics", "trajectories"):
+            return rows
+        rows = with_over_budget(rows)  # releases up to 0.4.0 stored no such column
+        if kind == "index":
             return rows
         rows = (
             rows[~is_tuned(rows)]

@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 
+from ..curves import flags
 from ..curves.naming import CASE, KEYS, LEVEL, VARIANT, squares, with_keys
 from ..helpers.formula import Formula
 from ..theory import gap
-from . import labels, looks, names, style
+from . import labels, looks, names, slopes, style
 from .kinds import Wording
 
 PREDICTION: dict[str, Any] = {"color": "0.86", "linewidth": 4.5, "zorder": 0.5}
@@ -23,7 +24,7 @@ CENSORED = {"never crosses": ("n_max", Path(_ARROW)), "starts above": ("n_min", 
 ARROWS: dict[str, Any] = {"linestyle": "", "mfc": "none", "markersize": 16, "clip_on": False}
 _HEIGHTS = ["n_star", "low", "high", "n_min", "n_max", "predicted"]
 _MOST_GUIDED = 3  # curves in a panel, above which the theory's slopes would be clutter
-_MOST_NAMED = 10  # curves whose names fit beside a panel
+_MOST_NAMED, _MOST_LETTERS = 10, 200  # of the curves whose names fit beside a panel
 _CURVE = [*CASE, *VARIANT]
 
 
@@ -33,6 +34,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     points = runs.groupby([*_CURVE, "d"], dropna=False)
     shown = runs.assign(x=points[key].transform("median")).drop_duplicates([*_CURVE, "d"])
     thresholds = shown.filter([*_CURVE, "d", "x", "function"]).merge(read("thresholds"))
+    thresholds = flags.recounted(thresholds, runs, [*_CURVE, "d"])  # older tables lack the counts
     if key == "d":
         return against_d(thresholds, read("exponents"), wording)
     return _against_key(thresholds, key, wording)
@@ -40,8 +42,14 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
 
 def against_d(thresholds: pd.DataFrame, exponents: pd.DataFrame, wording: Wording) -> Figure:
     """Draw every row of `thresholds`, within `style.page`."""
-    rows = with_keys(thresholds).merge(exponents[[*_CURVE, "exponent", "theory"]], how="left")
-    return with_slopes(rows, wording, "samples n*", samples=True)
+    return with_slopes(with_fits(thresholds, exponents), wording, "samples n*", samples=True)
+
+
+def with_fits(thresholds: pd.DataFrame, exponents: pd.DataFrame, *sizes: str) -> pd.DataFrame:
+    """Add to each threshold its curve's `exponent`, that exponent's interval, and the theory's."""
+    fits = exponents.filter([*_CURVE, *sizes, "exponent", "low", "high", "theory"])
+    on = [*_CURVE, *sizes]
+    return with_keys(thresholds).merge(fits, how="left", on=on, suffixes=("", "_exponent"))
 
 
 def with_slopes(
@@ -50,9 +58,11 @@ def with_slopes(
     """Draw thresholds against d, each curve with its `exponent`. Only `samples` have a floor."""
     lazy = rows["model_keys"].map(lambda keys: json.loads(keys).get("lazy") == "true")
     rows = labels.named(labels.without(rows.assign(lazy=lazy), "lazy"), wording)
+    rows = labels.marked(rows)
     figure, panels = _panels(rows.assign(x=rows["d"]), wording, quantity, *sizes)
     look, curves = looks.of_curves(rows), rows["curve"].unique()
-    beside = len(panels) == 1 and style.columns_for(2.4, 2) > 1 and len(curves) <= _MOST_NAMED
+    few = len(curves) <= _MOST_NAMED and sum(map(len, curves)) <= _MOST_LETTERS
+    beside = len(panels) == 1 and style.columns_for(2.4, 2) > 1 and few
     for axes, case in panels:
         for (_, is_lazy), curve in labels.groups(case, ["curve", "lazy"]):
             line = looks.of_line(look, curve) | ({"mfc": "white"} if is_lazy else {})
@@ -79,6 +89,7 @@ def _against_key(rows: pd.DataFrame, key: str, wording: Wording) -> Figure:
     if several:
         for column in ("curve", "varied"):
             rows[column] += rows["d"].map(", d = {}".format)
+    rows = labels.marked(rows)
     figure, panels = _panels(rows, wording, "samples n*", *([] if several else ["d"]))
     look, values = looks.of_curves(rows), rows["x"].dropna()
     for axes, case in panels:
@@ -150,6 +161,8 @@ def _curve(axes: Any, curve: pd.DataFrame, line: dict[str, Any]) -> None:
     """Join the points. A fitted line would hide where they bend."""
     axes.plot(curve["x"], curve["n_star"], **line)
     intervals(axes, curve, line["color"], "x")
+    flagged = curve[flags.any_raised(curve)].dropna(subset="n_star")
+    looks.ring(axes, flagged["x"], flagged["n_star"], line["color"])
     if len(known := curve.dropna(subset="predicted")) > 1:
         colour = {"color": looks.pale(line["color"]), "gid": f"predicted {curve['method'].iloc[0]}"}
         axes.plot(known["x"], known["predicted"], **PREDICTION | colour)
@@ -192,8 +205,9 @@ def _name_ends(axes: Any, case: pd.DataFrame, look: dict[str, Any], with_names: 
         known = curve.dropna(subset="n_star")
         last = (known if len(known) else curve).iloc[-1]
         bound = CENSORED[last["censored_because"]][0] if known.empty else "n_star"
-        slope = last["exponent"] - last["per"]
-        words = [f"{slope:.2f}".replace("-", "−")] if pd.notna(slope) else []
+        fit = last[["exponent", "low_exponent", "high_exponent"]] - last["per"]
+        fit.index = ["exponent", "low", "high"]
+        words = [slopes.with_interval(fit)] if pd.notna(fit.exponent) else []
         if text := " ".join([*words, name] if with_names else words):
             ends.append(((last["d"], last[bound]), text, look["palette"][name]))
     style.name_ends(axes, ends, "slope" if case["exponent"].notna().any() else "")

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..curves import flags
 from ..curves.naming import CASE
 from ..theory import bounds
 from . import labels, looks, style
@@ -19,7 +20,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     # The iterate has its thin line, and needs a curve only if nothing else was chosen.
     alone = rows.groupby(_RUN, dropna=False)["estimator"].transform("nunique") == 1
     rows = rows[alone | (rows["estimator"] != "last")]
-    rows = with_rates(labels.named(rows, wording))
+    rows = labels.marked(with_rates(labels.named(rows, wording)))
     look = looks.of_settings(rows)
     figure, panels = style.facets(labels.cases(rows.sort_index(), wording, "d", "n"))
     for axes, case in panels:
@@ -31,7 +32,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
 def cost(read: labels.Reader, wording: Wording) -> Figure:
     """Draw the overlap against the work so far, for each estimator of a run."""
     rows = _against_work(labels.chosen(over_time(read), "average", "drift_average", "last"))
-    rows = labels.named(rows, wording)
+    rows = labels.marked(labels.named(rows, wording))
     figure, panels = style.facets(labels.cases(rows, wording, "d", "n"))
     for axes, case in panels:
         curves(axes, case, looks.of_curves(rows))
@@ -84,7 +85,7 @@ def curves(axes: Any, case: pd.DataFrame, look: dict[str, Any]) -> None:
     looks.overlap_axis(axes, case)
     axes.set_xlabel(case["axis"].iloc[0])
     for name, ends in case[case["place"] == 0].groupby("curve"):
-        if (ends["status"] != "ok").mean() >= 0.5:
+        if flags.any_raised(ends).mean() >= 0.5:
             x, y = ends[["x", "overlap"]].median()
             looks.ring(axes, [x], [y], look["palette"][name])
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..curves import tuning
+from ..curves import flags, tuning
 from ..curves.naming import CASE
 from . import labels, looks, names, style
 from .kinds import Wording
@@ -13,6 +13,7 @@ from .scaling import ARROWS, CENSORED
 
 _PANEL = [*CASE, "method", "model_keys", "estimator"]
 _PICK: dict[str, Any] = {"marker": "o", "linestyle": "", "mfc": "none", "markersize": 9}
+_FLAGGED: dict[str, Any] = {"marker": "x", "ls": "", "markersize": 6, "label": looks.FLAGGED}
 
 
 def draw(read: labels.Reader, wording: Wording) -> Figure:
@@ -24,7 +25,11 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     sizes = "n = " + scanned["n_formula"].str.replace(" * ", "·")
     scanned["n_formula"] = sizes.mask(scanned["ladder"], "")
     parts = labels.split(labels.split(labels.cases(scanned, wording), "curve"), "n_formula")
-    views = [(title, part, key) for title, part in parts for key in tuning.varied_keys(part)]
+    views = [
+        (title + labels.mark(part), part, key)
+        for title, part in parts
+        for key in tuning.varied_keys(part)
+    ]
     if not views:
         return style.note("No method has two settings on the same data.")
     titles = [title for title, _, _ in views]
@@ -48,6 +53,8 @@ def _against(axes: Any, rows: pd.DataFrame, key: str, palette: dict[int, Any]) -
         axes.plot(line["x"], line["y"], marker="o", color=palette[d], label=f"d = {d}")
         pick = line[line["picked"]]
         axes.plot(pick["x"], pick["y"], color="black", **_PICK)
+        if len(flagged := line[flags.any_raised(line)]):
+            axes.plot(flagged["x"], flagged["y"], color="black", **_FLAGGED)
         for reason, (_, marker) in CENSORED.items():
             if len(part := line[line["censored_because"].fillna("") == reason]):
                 axes.plot(part["x"], part["y"], color=palette[d], marker=marker, **ARROWS)

@@ -90,17 +90,18 @@ class Session:
                 rule.resources[_LOGIN_JOBS] = 1
 
     def warnings(self) -> list[str]:
-        """Name the censored thresholds and the picks at a list's edge, in the current tables."""
-        if not (self.plan.ladders or self.plan.scans):
+        """Name what a reader of the current tables must know, such as a censored threshold."""
+        if not self.plan.names:
             return []
-        from ...plots.findings import of_censored, of_edges  # pandas is slow to import
+        from ...plots import findings  # pandas is slow to import
 
         # A phase diagram is meant to show where a method has no threshold.
         curves = [name for name in self.plan.ladders if self.plan.figure_kind(name) != "heat"]
         tables: dict[str, Callable[[Any], list[str]]] = {
-            paths.table(name, "thresholds"): of_censored for name in curves
+            paths.table(name, "metrics"): findings.of_flagged for name in self.plan.names
         }
-        tables |= {paths.table(name, "tuning"): of_edges for name in self.plan.scans}
+        tables |= {paths.table(name, "thresholds"): findings.of_thresholds for name in curves}
+        tables |= {paths.table(name, "tuning"): findings.of_edges for name in self.plan.scans}
         judge = Freshness(self._jobs)  # the one of `Reruns` remembers the files as they were
         current = [file for file in tables if Path(file).exists() and not judge.pending([file])]
         return [line for file in current for line in tables[file](load_table(file).to_pandas())]

@@ -36,8 +36,8 @@ def save(
         tables = PaperTables(load_table(file).to_pandas(), Wording.from_record(record).legend)
         of_exponents[name] = tables.exponents(fits)
         of_thresholds[name] = tables.thresholds(thresholds[thresholds["experiment"] == name])
-    writer.file(_joined(of_exponents).encode(), exponents_tex)
-    writer.file(_joined(of_thresholds).encode(), thresholds_tex)
+    writer.file(latex.guarded(_joined(of_exponents)).encode(), exponents_tex)
+    writer.file(latex.guarded(_joined(of_thresholds)).encode(), thresholds_tex)
 
 
 def _joined(tables: dict[str, str]) -> str:

@@ -1,15 +1,16 @@
 """One experiment's exponents and thresholds, as tables that go into a paper."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from string import ascii_lowercase
 from typing import Any
 
 import pandas as pd
 
-from ...curves.naming import CASE, KEYS, together
+from ...curves import flags
+from ...curves.naming import CASE, KEYS, VARIANT, together
 from ...method import METHODS
-from ...plots import labels, latex, names
+from ...plots import labels, latex, names, slopes
 from ...plots.kinds import Wording
 from ...theory import parity
 
@@ -18,7 +19,14 @@ _CENSORED = "Censored: $n^*$ lies outside the sample sizes that ran, and the nea
 _LEFT_OUT = "The fit leaves out each $d$ whose $n^*$ lies outside the sample sizes that ran."
 _TWO_POINTS = "The fit has two values of $d$ only."
 _NO_FIT = "No fit: $n^*$ was found at fewer than two values of $d$."
+_PLATEAU = "The mean squared overlap levels off near or below the level, so $n^*$ means little."
 _WRONG_PARITY = "This estimator has the wrong parity for $k$."
+_FLAGGED = {
+    "stuck": "Runs that stuck near a single sample.",
+    "left_equator": "Runs whose iterate left the equator.",
+    "diverged": "Runs that diverged, which count as overlap 0.",
+    "over_budget": "Runs that spent more gradients than their budget.",
+}
 _ORDERS = {1: "first_order", 2: "second_order"}
 _INTERVAL = r"95\% interval"
 _MARKS = "marks"  # a row's notes, which are no column
@@ -29,19 +37,21 @@ class PaperTables:
     """The tables of an experiment with these metrics, whose `legend` names some methods."""
 
     def __init__(self, metrics: pd.DataFrame, legend: Mapping[str, str] | None) -> None:
+        self._runs = metrics.query("ladder")
         # A user's method does not get the label of one of ours.
         own = metrics["method"][metrics["function"].notna()].unique()
         self._legend = {name: name for name in own if name in METHODS} | dict(legend or {})
 
     def exponents(self, exponents: pd.DataFrame) -> str:
         # The stored rows with a caveat come last, apart from their method's others.
-        shown = _shown(exponents)
+        shown = flags.recounted(_shown(exponents), self._runs, [*CASE, *VARIANT])
         shown = pd.concat([rows for _, rows in labels.groups(shown, ["method"])] or [shown])
         note = r"The exponent is the slope of $\log n^*$ on $\log d$."
         return self._table(shown, list(map(_of_exponent, shown.itertuples())), "exponent", note)
 
     def thresholds(self, thresholds: pd.DataFrame) -> str:
-        shown, level = _shown(thresholds), thresholds["level"].iloc[0]
+        shown = flags.recounted(_shown(thresholds), self._runs, [*CASE, *VARIANT, "d"])
+        level = thresholds["level"].iloc[0]
         note = f"$n^*$ is the sample size at which the mean squared overlap reaches {level:g}."
         return self._table(shown, list(map(_of_threshold, shown.itertuples())), "$n^*$", note)
 
@@ -57,12 +67,19 @@ class PaperTables:
         usual = rows["estimator"].isin(["average", "direct"])
         curves = pd.DataFrame({"method": rows["method"].map(self._method), "setting": settings})
         curves["estimator"] = estimators.mask(usual.all() | (rows["estimator"] == "direct"), "")
-        curves.loc[rows.duplicated([*CASE, "method", *KEYS, "estimator"])] = ""
 
         values = pd.DataFrame(numbers)
-        marks = values.pop(_MARKS)
+        raised = [
+            {note: row[flag] for flag, note in _FLAGGED.items() if row[flag]}
+            for _, row in rows.iterrows()
+        ]
+        marks = values.pop(_MARKS) + pd.Series(map(list, raised))
         letters = dict(zip(marks.explode().dropna().unique(), ascii_lowercase, strict=False))
         values[marked] += [_mark(sorted(letters[note] for note in notes)) for notes in marks]
+        values["flagged runs"] = [
+            ", ".join(f"{count}/{runs}{_mark([letters[note]])}" for note, count in own.items())
+            for own, runs in zip(raised, rows["runs"], strict=True)
+        ]
         cells = pd.concat([curves, values], axis="columns")
         cells = cells.loc[:, (cells != "").any()]
 
@@ -75,7 +92,8 @@ class PaperTables:
             definition += f" Model: {_heading(cases[0][0], rows['link'].iloc[0])}."
         notes = [f"{_mark([letter])}{note}" for note, letter in letters.items()]
         columns = {name: _ALIGNMENT.get(name, "r") for name in cells.columns}
-        return latex.table(columns, sections, [definition, *shared, *notes])
+        naming = len(cells.columns.intersection(curves.columns))
+        return latex.table(columns, sections, [definition, *shared, *notes], naming)
 
     def _method(self, name: str) -> str:
         own = self._legend.get(name)
@@ -134,12 +152,14 @@ def _of_exponent(row: Any) -> dict[str, Any]:
         _TWO_POINTS: row.dimensions == 2,
         _LEFT_OUT: fitted and row.censored_dimensions > 0,
         _OPEN: fitted and pd.isna(row.low + row.high),
+        _PLATEAU: pd.notna(row.caveat) and row.caveat == "plateau at some d",
         _WRONG_PARITY: pd.notna(row.caveat) and row.caveat == "wrong parity for k",
     }
+    slope, low, high = slopes.digits(row)
     return {
         "$d$": f"{_count(row.d_min)}--{_count(row.d_max)}" if fitted else "",
-        "exponent": f"${row.exponent:.2f}$" if fitted else "--",
-        _INTERVAL: _interval(row, "{:.2f}".format) if fitted else "",
+        "exponent": f"${slope}$" if fitted else "--",
+        _INTERVAL: _interval(low, high) if fitted else "",
         "theory": f"${row.theory:g}$" if pd.notna(row.theory) else "",
         _MARKS: [note for note in applies if applies[note]],
     }
@@ -152,19 +172,21 @@ def _of_threshold(row: Any) -> dict[str, Any]:
         value, marks = f"{{>}}\\,{_size(row.n_max)}", [_CENSORED]
     else:
         value, marks = f"{{<}}\\,{_size(row.n_min)}", [_CENSORED]
+    if pd.notna(getattr(row, "plateau", None)):  # releases up to 0.4.0 have no such column
+        marks.append(_PLATEAU)
+    ends = ("?" if pd.isna(end) else _size(end) for end in (row.low, row.high))
     return {
         "$d$": _count(row.d),
         "$n^*$": f"${value}$",
-        _INTERVAL: "" if row.censored else _interval(row, _size),
+        _INTERVAL: "" if row.censored else _interval(*ends),
         "predicted": f"${_size(row.predicted)}$" if pd.notna(row.predicted) else "",
         "seeds": str(row.seeds),
         _MARKS: marks,
     }
 
 
-def _interval(row: Any, spell: Callable[[float], str]) -> str:
-    low, high = ("{?}" if pd.isna(end) else spell(end) for end in (row.low, row.high))
-    return f"$[{low},\\ {high}]$"
+def _interval(low: str, high: str) -> str:
+    return f"$[{low},\\ {high}]$".replace("?", "{?}")
 
 
 def _count(number: float) -> str:
