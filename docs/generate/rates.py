@@ -17,7 +17,9 @@ def texts():
         "own_exponents": _own(thresholds.query(_OWN), fits.query(_OWN)),
         "beside_prediction": _beside_prediction(thresholds, fits),
         "corollary1": exponent(fits.query("method == 'warm_start'").squeeze()),
-        "default_exponents": span(read("default_exponents").query(_DEFAULT)["exponent"]),
+        "default_exponents": span(
+            read("default_exponents").query(_DEFAULT)["exponent"], "{:.1f}".format
+        ),
         "error_slopes": _error_slopes(read("full_errors")),
         "time_exponents": _times(read("full_time_thresholds"), read("full_time_exponents")),
     }

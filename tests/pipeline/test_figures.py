@@ -300,7 +300,7 @@ def test_every_kind_of_figure_counts_the_runs_that_stuck_or_overspent(built, kin
     def words(**columns):
         def read(table):
             rows = reader(built, SOURCES[kind])(table)
-            return rows.assign(**columns) if "status" in rows else rows
+            return rows.dropna(subset="overlap").assign(**columns) if "status" in rows else rows
 
         return " ".join(
             " ".join(text.get_text() for text in draw(kind, read).findobj(Text)).split()

@@ -77,7 +77,8 @@ def test_a_tuned_curve_keeps_the_overspending_of_its_pick():
     metrics = pd.concat([cheap, runs("mine", budget="10")], ignore_index=True)
     metrics = flags.with_over_budget(metrics.assign(gradients=50))
     scan = tuning.scan(metrics)
-    (_, line) = findings.of_flagged(tuning.with_tuned(metrics, scan))
+    metrics = tuning.with_tuned(metrics, scan)
+    (_, line) = findings.of_flagged(metrics)
     assert line.endswith("mine, tuned (72 of 72 runs over budget)")
     figure = render("tuning", {"metrics": metrics, "tuning": scan}.get, 5.5, 8)
     assert "72 of 144 runs over budget" in words(figure)
@@ -86,11 +87,11 @@ def test_a_tuned_curve_keeps_the_overspending_of_its_pick():
 @pytest.mark.parametrize(
     ("exponent", "low", "high", "printed"),
     [
-        (0.63, -0.64, 3.41, ("1", "-1", "3")),
-        (1.88, 1.72, 2.04, ("1.9", "1.7", "2.0")),
-        (1.993, 1.971, 2.014, ("1.99", "1.97", "2.01")),
-        (-0.02, -0.31, 0.28, ("0.0", "-0.3", "0.3")),
-        (4.21, 2.81, np.nan, ("4", "3", "?")),
+        (0.63, -0.64, 3.41, ("1", "-1", "4")),
+        (1.88, 1.72, 2.04, ("1.9", "1.7", "2.1")),
+        (1.993, 1.971, 2.014, ("1.99", "1.97", "2.02")),
+        (-0.02, -0.31, 0.28, ("0.0", "-0.4", "0.3")),
+        (4.21, 2.81, np.nan, ("4", "2", "?")),
     ],
 )
 def test_a_slope_has_the_digits_that_its_interval_supports(exponent, low, high, printed):
@@ -100,7 +101,7 @@ def test_a_slope_has_the_digits_that_its_interval_supports(exponent, low, high, 
 def test_a_figure_divides_a_slope_and_its_interval_alike(tables):
     fits = tables["exponents"].assign(exponent=2.63, low=1.36, high=5.41)
     figure = render("scaling", (tables | {"exponents": fits}).get, 5.5, 8, Wording(per=2))
-    assert "1 [−1, 3]" in words(figure) and "0.63" not in words(figure)
+    assert "1±3" in words(figure) and "0.63" not in words(figure)
 
 
 @pytest.mark.parametrize(
@@ -139,4 +140,5 @@ def test_a_search_from_a_random_start_at_odd_k_names_its_plateau():
 
     with pytest.warns(UserWarning, match="ascent reaches a plateau.*lower `level`, such as 0.2"):
         study(0.5)
-    assert study(0.2).thresholds["n_star"].item() < 12**2
+    mended = study(0.2).thresholds.squeeze()
+    assert np.isnan(mended["plateau"]) and not mended["censored"]

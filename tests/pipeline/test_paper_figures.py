@@ -63,8 +63,8 @@ def test_per_divides_by_a_power_of_d_and_the_slope_is_that_of_the_line_as_drawn(
     (axes,) = laid_out(scaling.against_d, [thresholds, exponents], per="ceil(k/2)").axes
     d, heights = axes.lines[0].get_data()
     np.testing.assert_allclose(heights, thresholds["n_star"] / thresholds["d"] ** 2)
-    slope = float(axes.texts[0].get_text().split()[0].replace("−", "-"))
-    assert slope == pytest.approx(np.polyfit(np.log(d), np.log(heights), 1)[0], abs=0.006)
+    slope = np.polyfit(np.log(d), np.log(heights), 1)[0]
+    assert axes.texts[0].get_text().replace("−", "-").startswith(f"{slope:.1f}±")
     assert "n* / d²" in axes.get_ylabel()
 
 

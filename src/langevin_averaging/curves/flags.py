@@ -37,7 +37,8 @@ def _budget(method_keys: str, d: int, k: float, n: int) -> float:
 
 def of_runs(runs: pd.DataFrame) -> pd.DataFrame:
     """Tell for each run whether it adds to each of `COUNTS`."""
-    status = runs.get("status", runs["overlap"].isna().map({True: "diverged", False: "ok"}))
+    if (status := runs.get("status")) is None:  # a user's own frame
+        status = runs["overlap"].isna().map({True: "diverged", False: "ok"})
     found = pd.DataFrame({"runs": True, "flagged": status != "ok"})
     found = found.assign(**{name: status == name for name in _STATUSES})
     return found.assign(over_budget=with_over_budget(runs)["over_budget"])
@@ -62,6 +63,7 @@ def _of_rows(rows: pd.DataFrame) -> pd.DataFrame:
 def recounted(table: pd.DataFrame, runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Give each row the `COUNTS` of the runs that agree with it in the columns `by`."""
     found = runs[by].join(of_runs(runs)).groupby(by, dropna=False, as_index=False).sum()
+    found = found.astype(runs[by].dtypes)  # grouping makes floats of a key that is all null
     return table.drop(columns=COUNTS, errors="ignore").merge(found, how="left", on=by)
 
 

@@ -73,12 +73,14 @@ def plateaus(thresholds: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             f"{row.plateau:.2f} at d = {row.d} (up to n = {row.n_max:,.0f})"
             for row in rows.itertuples()
         )
+        is_odd = pd.notna(first.k) and first.k % 2
+        cause = ", as when some seeds never find θ* from a random start" if is_odd else ""
         half = min(first.level, rows["plateau"].min()) / 2
         unit = 10 ** math.floor(math.log10(half))
         text = (
             f"{_name(first)} reaches a plateau, with a mean overlap² of {places}. That is not "
-            f"clearly above the level {first.level:g}, as when some seeds never find θ* from a "
-            f"random start at odd k. Try a lower `level`, such as {half // unit * unit:.1g}"
+            f"clearly above the level {first.level:g}{cause}. "
+            f"Try a lower `level`, such as {half // unit * unit:.1g}"
         )
         yield text, rows
 

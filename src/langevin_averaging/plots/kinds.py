@@ -14,8 +14,8 @@ _FLAGS = "left the equator, stuck, diverged or overspent"
 _RINGS = f"A ring marks a point where a run {_FLAGS}."
 _THRESHOLDS = (
     "Bars are 95% intervals, dotted where they run off the range that was tried, and an arrow "
-    "points to a threshold outside it. At a line's end is its fitted slope, with its interval. "
-    f"{_RINGS}"
+    "points to a threshold outside it. At a line's end is its fitted slope, ± the distance to "
+    f"the farther end of that slope's interval. {_RINGS}"
 )
 _END_RINGS = f"A ring ends a curve most of whose runs {_FLAGS}."
 _RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_END_RINGS}"

@@ -26,7 +26,7 @@ def collapse(read: labels.Reader, wording: Wording) -> Figure:
     """
     fits = read("exponents")
     caveats = (", " + fits["caveat"]).fillna("") if "caveat" in fits else ""
-    slope = pd.Series([slopes.with_interval(fit) for fit in fits.itertuples()], fits.index)
+    slope = pd.Series([slopes.with_margin(fit) for fit in fits.itertuples()], fits.index)
     fitted = "dᵃ, fitted a = " + slope + caveats
     names = fits["theory"].map(labels.power_of_d).where(fits["theory"].notna(), fitted)
     powers = fits[[*CASE, *VARIANT]].assign(

@@ -207,8 +207,10 @@ def _name_ends(axes: Any, case: pd.DataFrame, look: dict[str, Any], with_names: 
         bound = CENSORED[last["censored_because"]][0] if known.empty else "n_star"
         fit = last[["exponent", "low_exponent", "high_exponent"]] - last["per"]
         fit.index = ["exponent", "low", "high"]
-        words = [slopes.with_interval(fit)] if pd.notna(fit.exponent) else []
+        words = [slopes.with_margin(fit)] if pd.notna(fit.exponent) else []
         if text := " ".join([*words, name] if with_names else words):
+            if style.columns_for(2.4, 2) == 1:  # a narrow page has more height to spare than width
+                text = text.replace("±", "\n±")
             ends.append(((last["d"], last[bound]), text, look["palette"][name]))
     style.name_ends(axes, ends, "slope" if case["exponent"].notna().any() else "")
 
