@@ -69,9 +69,11 @@ class Study:
         return render(kind, partial(getattr, self), width, font_size, wording)
 
     def __repr__(self) -> str:
+        from .plots.findings import of_fits
+
         if self.metrics.empty:
             return _EMPTY
-        shown = ["method", "setting", "exponent", "low", "high", "d_min", "d_max", "caveat"]
-        table = self.exponents[shown].fillna({"caveat": ""}).round(2)
+        table = of_fits(self.exponents, ["method", "setting"]).drop(columns="theory")
+        table = table.fillna({"caveat": ""})
         note = "\nThe study was interrupted, and holds what was done." if self.interrupted else ""
         return table.to_string(index=False, na_rep="?") + note

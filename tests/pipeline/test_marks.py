@@ -54,6 +54,12 @@ def test_the_figure_the_report_and_the_end_of_the_run_count_the_flagged_runs(tab
     assert "60 of 72 runs stuck" in report and report.count("over budget") == 1
 
 
+def test_a_printed_study_counts_them_too(tables):
+    fits = tables["exponents"].assign(exponent=0.63, low=-0.64, high=3.41)
+    printed = " ".join(repr(la.Study(**tables | {"exponents": fits})).split())
+    assert "60 of 72 runs stuck" in printed and "1 [−1, 4]" in printed and "0.63" not in printed
+
+
 def test_both_latex_tables_mark_the_flagged_runs(tables):
     paper = PaperTables(tables["metrics"], None)
     exponents, thresholds = (getattr(paper, n)(tables[n]) for n in ("exponents", "thresholds"))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..curves import flags, ladders
 from ..curves.naming import CASE, VARIANT, is_tuned
-from . import labels, names
+from . import labels, names, slopes
 from .kinds import Wording
 
 _MOST_LISTED = 12
@@ -44,6 +44,15 @@ def _exponents(case: pd.DataFrame, exponents: pd.DataFrame) -> list[str]:
             notes.append(f"iterations that did not converge: {count}")
         parts.append(f"the exponent of {name}: {', '.join(filter(None, notes))}")
     return parts
+
+
+def of_fits(exponents: pd.DataFrame, naming: list[str]) -> pd.DataFrame:
+    """Return the exponents for people to read, each after the columns that name its curve."""
+    slope = exponents.apply(slopes.with_interval, axis="columns")
+    return exponents[[*naming, "exponent", "theory", "d_min", "d_max", "caveat"]].assign(
+        exponent=slope.where(exponents["exponent"].notna(), "none"),
+        flagged=[flags.describe(exponents.iloc[[row]]) for row in range(len(exponents))],
+    )
 
 
 def of_flagged(metrics: pd.DataFrame) -> list[str]:

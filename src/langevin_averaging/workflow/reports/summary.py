@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from ...curves import flags
 from ...curves.naming import is_tuned
-from ...plots import findings, markup, slopes
+from ...plots import findings, markup
 from ..stages.writer import Writer
 from ..store.storage import load_table
 
@@ -57,7 +56,8 @@ def summary(
         parts += [_heading("The paper's claims"), _bullets(findings.of_claims(verdicts))]
         tables["Every verdict"] = _table(verdicts[["verdict", *_CLAIM_COLUMNS]])
     if len(fits):
-        tables["Exponents, with 95% intervals"] = _table(_exponents(fits))
+        shown = findings.of_fits(fits, _EXPONENT_COLUMNS)
+        tables["Exponents, with 95% intervals"] = _table(shown.rename(columns=_spaced))
     if len(rows):
         tables["Runs and their times"] = _table(_run_times(rows))
     versions = [*writer.about["provenance"].items(), *((p, version(p)) for p in _PACKAGES)]
@@ -77,14 +77,6 @@ def _heading(text: str) -> str:
 
 def _bullets(sentences: list[str]) -> str:
     return "\n".join(f"- {markup.escape(sentence)}" for sentence in sentences)
-
-
-def _exponents(fits: pd.DataFrame) -> pd.DataFrame:
-    shown = fits[[*_EXPONENT_COLUMNS, "exponent", "theory", "d_min", "d_max", "caveat"]].assign(
-        exponent=fits.apply(slopes.with_interval, axis="columns").where(fits["exponent"].notna()),
-        flagged=[flags.describe(fits.loc[[row]]) for row in fits.index],
-    )
-    return shown.rename(columns=_spaced)
 
 
 def _run_times(metrics: pd.DataFrame) -> pd.DataFrame:
