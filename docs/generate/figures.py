@@ -2,8 +2,6 @@
 
 import pandas as pd
 
-from langevin_averaging.curves import flags
-from langevin_averaging.curves.naming import VARIANT
 from langevin_averaging.plots import claims, power_laws, scaling, style
 from langevin_averaging.plots.kinds import Wording
 from langevin_averaging.plots.render import render
@@ -25,11 +23,8 @@ def draw():
     tables = [read(f"full_{name}") for name in ("thresholds", "exponents")]
     for name in (*_COMPARISONS, *_ALONE):
         wording = Wording.from_record({"experiment": experiments[name].canonical()})
-        thresholds, exponents = (_curves(rows, name) for rows in tables)
-        if name.startswith("equal"):  # only the committed runs say why they were flagged
-            thresholds = flags.recounted(thresholds, read_runs(name), [*VARIANT, "d"])
         with style.page():
-            _save(scaling.against_d(thresholds, exponents, wording), name)
+            _save(scaling.against_d(*(_curves(rows, name) for rows in tables), wording), name)
     with style.page():
         _save(power_laws.error_against_n(read("full_errors"), Wording()), "error_against_n")
         times = read("full_time_thresholds"), read("full_time_exponents")

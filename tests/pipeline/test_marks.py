@@ -13,6 +13,7 @@ from langevin_averaging.curves import flags, ladders, naming, tuning
 from langevin_averaging.plots import findings, scaling, slopes, style
 from langevin_averaging.plots.kinds import Wording
 from langevin_averaging.plots.render import render
+from langevin_averaging.study import Study
 from langevin_averaging.workflow.reports.paper_tables import PaperTables
 
 
@@ -56,7 +57,7 @@ def test_the_figure_the_report_and_the_end_of_the_run_count_the_flagged_runs(tab
 
 def test_a_printed_study_counts_them_too(tables):
     fits = tables["exponents"].assign(exponent=0.63, low=-0.64, high=3.41)
-    printed = " ".join(repr(la.Study(**tables | {"exponents": fits})).split())
+    printed = " ".join(repr(Study(**tables | {"exponents": fits})).split())
     assert "60 of 72 runs stuck" in printed and "1 [−1, 4]" in printed and "0.63" not in printed
 
 

@@ -72,14 +72,16 @@ def raised(rows: pd.DataFrame) -> Iterator[tuple[str, int]]:
     found = counts(rows)
     worded = {words: found[name] for name, words in WORDS.items()}
     # The thresholds of releases up to 0.4.0 do not say why a run was flagged.
-    worded["off the equator or diverged"] = found["flagged"] - sum(map(found.get, _STATUSES))
+    worded["off the equator or diverged"] = found["flagged"] - sum(
+        found[name] for name in _STATUSES
+    )
     return ((words, count) for words, count in worded.items() if count > 0)
 
 
 def describe(rows: pd.DataFrame) -> str:
     """Return a text such as '60 of 72 runs stuck, 7 left the equator', or none if all is well."""
     total = counts(rows)["runs"]
-    parts = []
+    parts: list[str] = []
     for words, count in raised(rows):
         share = f"{count:,}" if parts else f"{count:,} of {total:,} runs"
         parts.append(f"{share} {words}" if total > 1 else words)
