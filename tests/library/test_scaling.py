@@ -77,6 +77,7 @@ def test_a_search_brackets_the_crossing_for_twice_the_work_of_four_good_rungs(po
     assert sum(n for n, _ in spent if n not in halving) <= 2 * four and len(halving) <= 4
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_a_search_adds_rungs_at_a_step_until_the_exponent_is_known():
     def step(problem):
         return problem.truth if problem.n >= 3.1 * problem.d**1.25 else 0 * problem.truth
@@ -102,6 +103,7 @@ def test_a_method_that_changes_its_problem_harms_no_other():
     assert study.thresholds["n_star"].nunique() == 1 and not study.thresholds["censored"].any()
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_a_search_goes_on_past_sizes_that_are_too_small_to_standardise():
     def whitened(problem):
         data = la.standardise(problem.X, problem.y)
@@ -126,6 +128,7 @@ def test_the_level_defines_the_threshold():
     assert found["n_star"].item() == pytest.approx(400, rel=0.03) and found["level"].item() == 0.8
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_a_method_that_never_succeeds_stops_at_the_cap_and_is_named():
     with pytest.warns(UserWarning, match="lost has no threshold at d = 8.*above 512.*most_n"):
         found = scaling(shifted, {"lost": lambda p: 0 * p.seen}, d=[8], seeds=2, most_n=1000)
@@ -140,6 +143,7 @@ def test_a_methods_seed_is_not_the_models():
     assert scaling(shifted, {"m": guess}, d=50, n=lambda d: [9]).metrics["overlap"].max() < 0.5
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_a_run_gives_the_papers_estimator_and_the_rows_equal_a_plain_loop():
     methods = {"run": lambda p: la.langevin(p, eps=1, T=9, seed=3), "limit": la.stationary_limit}
     found = scaling(partial(la.tensor_pca, k=2), methods, d=6, seeds=[4, 7], n=lambda d: [1, 99.6])
@@ -151,6 +155,7 @@ def test_a_run_gives_the_papers_estimator_and_the_rows_equal_a_plain_loop():
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_a_run_has_the_workflows_columns_and_fails_where_it_returns_nothing():
     def whitened(problem):
         data = la.standardise(problem.X, problem.y)
@@ -224,9 +229,8 @@ def test_six_curves_fit_a_column_with_their_exponents_and_no_text_collides(study
     (legend,) = figure.legends
     names = [text.get_text() for text in legend.texts]
     colour = legend.legend_handles[names.index("Our method")].get_color()
-    assert [each.get_text() for each in axes.texts if each.get_color() == colour] == [
-        f"{fit.exponent:.2f}"
-    ]
+    (end,) = [each.get_text() for each in axes.texts if each.get_color() == colour]
+    assert end.split()[0] == f"{fit.exponent:.1f}"
     assert axes.get_title() == "Spiked $inputs" and figure.get_figheight() < 4.5
     assert len({handle.get_color() for handle in legend.legend_handles[:6]}) == 6
     parts = [*legend.texts, axes.xaxis.label, axes.yaxis.label, axes.title]
@@ -237,7 +241,8 @@ def test_six_curves_fit_a_column_with_their_exponents_and_no_text_collides(study
 
 def test_a_collapse_takes_the_fitted_exponent_where_theory_gives_none(study):
     names = {axes.get_xlabel() for axes in study.plot("collapse").axes}
-    assert {"n / d", "n / d² (fitted)", "n / d^1.5 (fitted)"} <= names
+    assert "n / d" in names
+    assert all(any(f"fitted a = {slope}±" in name for name in names) for slope in ("2.00", "1.50"))
 
 
 def test_the_threshold_is_drawn_against_a_key_of_the_model():

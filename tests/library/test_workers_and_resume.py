@@ -218,6 +218,7 @@ def test_a_model_that_changed_at_one_value_of_a_key_is_refused():
         assert caught.value.study is study
 
 
+@pytest.mark.filterwarnings("ignore:.*marked for flagged runs")
 def test_the_check_passes_over_runs_that_failed():
     def method(shift, problem):
         return la.stationary_limit(problem) + shift if problem.size > 4 else np.zeros(problem.d)

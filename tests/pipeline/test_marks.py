@@ -130,6 +130,16 @@ def test_a_plateau_is_told_from_a_ladder_that_is_too_short(square, height):
     assert ("lower `level`, such as 0.2" in line) == ("levels off" in table) == (height > 0)
 
 
+def test_a_study_names_a_method_whose_runs_left_the_equator():
+    def model(d, n, seed):
+        return la.tensor_pca(d, k=2, n=n, seed=seed)
+
+    methods = {"pulled": lambda problem: la.langevin(problem, eps=40, T=2, chains=2)}
+    with pytest.warns(UserWarning, match="no threshold|pulled.*2 of 2 runs left") as shown:
+        la.scaling(model, methods, d=[16], seeds=2, n=lambda d: [5000], progress=False)
+    assert "2 of 2 runs left the equator" in str(shown[-1].message)
+
+
 def test_a_search_from_a_random_start_at_odd_k_names_its_plateau():
     def ascent(problem, seed):
         """Small steps lead to θ* only from a start with a positive overlap."""
