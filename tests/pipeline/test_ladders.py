@@ -96,7 +96,7 @@ def test_its_figure_has_the_title_the_legend_and_the_theory(searched):
     (axes,) = la.plot(searched[0], "a").axes
     texts = [" ".join(text.get_text().split()) for text in axes.texts]
     assert axes.get_title() == "Spiked" and "0.8" in axes.get_ylabel()
-    assert any(re.fullmatch(r"[\d.]+ Ours, kappa = 999", text) for text in texts)
+    assert any(re.fullmatch(r"[\d.]+±[\d.?]+\sOurs,\skappa = 999", text) for text in texts)
     assert "theory's slope" in [text.get_text() for text in axes.figure.legends[0].texts]
 
 
