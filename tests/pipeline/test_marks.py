@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.text import Text
+from workflow_tools import ROOT
 
 import langevin_averaging as la
 from langevin_averaging.curves import flags, ladders, naming, tuning
@@ -77,6 +78,10 @@ def test_thresholds_that_give_no_cause_are_marked_too(tables):
     with style.page():
         figure = scaling.against_d(stored, tables["exponents"], Wording())
     assert "wild (67 of 72 runs off the equator or diverged)" in words(figure)
+
+
+def test_stored_runs_on_a_tensor_are_counted_though_it_has_no_link():
+    assert "time ε²" in words(la.plot(ROOT / "tests/stored/release_0_4", "budget", kind="time"))
 
 
 def test_a_tuned_curve_keeps_the_overspending_of_its_pick():

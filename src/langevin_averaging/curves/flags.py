@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Iterator
 
 import pandas as pd
 
@@ -63,26 +62,19 @@ def _of_rows(rows: pd.DataFrame) -> pd.DataFrame:
 def recounted(table: pd.DataFrame, runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Give each row the `COUNTS` of the runs that agree with it in the columns `by`."""
     found = runs[by].join(of_runs(runs)).groupby(by, dropna=False, as_index=False).sum()
-    found = found.astype(runs[by].dtypes)  # grouping makes floats of a key that is all null
+    found = found.astype(table[by].dtypes)  # grouping changes the type of a key that is all null
     return table.drop(columns=COUNTS, errors="ignore").merge(found, how="left", on=by)
-
-
-def raised(rows: pd.DataFrame) -> Iterator[tuple[str, int]]:
-    """Yield the words for each flag that some of the runs have, with their number."""
-    found = counts(rows)
-    worded = {words: found[name] for name, words in WORDS.items()}
-    # The thresholds of releases up to 0.4.0 do not say why a run was flagged.
-    worded["off the equator or diverged"] = found["flagged"] - sum(
-        found[name] for name in _STATUSES
-    )
-    return ((words, count) for words, count in worded.items() if count > 0)
 
 
 def describe(rows: pd.DataFrame) -> str:
     """Return a text such as '60 of 72 runs stuck, 7 left the equator', or none if all is well."""
-    total = counts(rows)["runs"]
+    found = counts(rows)
+    # The thresholds of releases up to 0.4.0 do not say why a run was flagged.
+    unexplained = found["flagged"] - sum(found[name] for name in _STATUSES)
+    worded = {words: found[name] for name, words in WORDS.items()}
     parts: list[str] = []
-    for words, count in raised(rows):
-        share = f"{count:,}" if parts else f"{count:,} of {total:,} runs"
-        parts.append(f"{share} {words}" if total > 1 else words)
+    for words, count in (worded | {"off the equator or diverged": unexplained}).items():
+        if count > 0:
+            share = f"{count:,}" if parts else f"{count:,} of {found['runs']:,} runs"
+            parts.append(f"{share} {words}" if found["runs"] > 1 else words)
     return ", ".join(parts)
