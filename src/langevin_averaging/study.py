@@ -72,7 +72,8 @@ class Study:
         from .plots.findings import of_fits
 
         if self.metrics.empty:
-            return _EMPTY
+            held = sum(map(len, (self.runs or {}).values()))
+            return f"{_EMPTY} It holds {held:,} finished runs, for resume."
         table = of_fits(self.exponents, ["method", "setting"]).drop(columns="theory")
         table = table.fillna({"caveat": ""})
         note = "\nThe study was interrupted, and holds what was done." if self.interrupted else ""

@@ -90,7 +90,7 @@ def arranged(table: pd.DataFrame, label: str, roles: Roles, marks: dict[str, str
     if (summing := totals(cells, numbers) & ~dropped).any():
         raise ValueError(
             f"{_row(summing)} holds the totals or means of the rows above it. Delete it, or in a "
-            "text file leave it out by `read: skipfooter`. If it is a sample, move it to the top"
+            "text file leave it out, as by `read: {skipfooter: 1}`. If it is a sample, move it up"
         )
     if roles.missing != "drop" and gaps.any(axis=None):
         name, count = gaps.any().idxmax(), gaps.any(axis="columns").sum()

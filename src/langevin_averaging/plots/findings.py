@@ -67,7 +67,8 @@ def of_flagged(metrics: pd.DataFrame) -> list[str]:
     if not curves:
         return []
     experiment = rows["experiment"].iloc[0]
-    return [f"Warning: in {experiment}, these curves are marked for flagged runs:", *curves]
+    heading = f"Warning: in {experiment}, these curves are marked for flagged runs"
+    return [f"{heading}. A lower eps or lr keeps a run on the equator:", *curves]
 
 
 def of_thresholds(thresholds: pd.DataFrame) -> list[str]:
