@@ -1,8 +1,13 @@
-# The rules come with the package. In its repository they are in workflow/.
+import os
+
 from langevin_averaging.workflow import RULES
 
 
+# The rules come with the package. In its repository they are in workflow/.
 include: RULES
+
+
+report: os.path.abspath("results/report/summary.rst")
 
 
 rule all:

@@ -1,28 +1,30 @@
-# config → data → run → estimate → metrics → tables → figures and report
+# data → langevin → estimate → metrics → tables → figure
 #
-# A rule names the files that it makes. All else about its jobs is described once, by the method
-# of `Jobs` in planning/jobs.py, and `job("rule")` hands that to the directives: the named inputs,
-# the memory and run time, and the task that the job's process reads as JSON. Every rule's command
-# is `python -m langevin_averaging.workflow.stages --output … --log … --code … <<< TASK`.
+# A rule names the files that it reads and writes, and hands them to a stage, which is a function of
+# the package. `job("rule")` gives what follows from the config:
+#
+#   task      the job's parameters, as JSON
+#   code      a hash of the code that was planned, which the job holds against its own
+#   triggers  further inputs, which make a job run again if its record says that it is stale
+#   priority, mem_mb and runtime
+#
+# Some wildcards span several folders:
+#
+#   {model}   tensor_pca, or single_index/link=hermite/noise=1
+#   {run}     a method with its keys, such as direct/limit
+#   {view}    how the runs are read, such as rank=2/. It is empty by default
 
 from snakemake.utils import min_version
 
 min_version("9.27")
 
+from langevin_averaging.workflow.planning.session import STAGE_COMMAND as LANGEVIN_STAGE
 from langevin_averaging.workflow.planning.session import Session
 
+# LANGEVIN_STAGE is `python -m langevin_averaging.workflow.stages`.
 # A Snakefile that has a config of its own sets LANGEVIN_CONFIG to the path of ours.
 session = Session(workflow, globals().get("LANGEVIN_CONFIG"))
 plan, job = session.plan, session.job
-
-
-onstart:
-    session.start()
-
-
-onsuccess:
-    if warnings := session.warnings():
-        logger.warning("\n".join(warnings))
 
 
 rule paper:

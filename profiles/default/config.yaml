@@ -6,9 +6,7 @@ rerun-incomplete: true
 nolock: true
 # The default scheduler solves an integer program for each job, which takes longer than most jobs.
 scheduler: greedy
-# What is stale is decided from the records in results/, and not from .snakemake/, which people do
-# not copy. Checksums of inputs would only add reading.
-rerun-triggers: [mtime]
+# The records in results/ say what is stale, so checksums of inputs would only add reading.
 max-checksum-file-size: 0
 # Each choice of a job recomputes the resources of all candidates, which is quadratic in a large grid.
 # So it sees a random part of them. This is enough to see all of config.yaml's, and keep their order.

@@ -56,10 +56,10 @@ def f(problem, seed):
 def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
     """On a cluster with several nodes, give pytest a --basetemp that all of them can see."""
     snakemake(tmp_path / "local", *TABLES_ONLY, config=QUICK)
-    output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK, cold=True)
+    output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK)
     assert output.count("has been submitted with SLURM jobid") == 1  # the study
     everything = ("--config", "cluster={login_seconds: 0}", *TABLES_ONLY)
-    output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK, cold=True)
+    output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK)
     assert output.count("has been submitted with SLURM jobid") == 37
     size = ("--cpus-per-task=2", "--mem=2G", f"--output={tmp_path}/out")
     arguments = ("--configfile", QUICK, "-d", tmp_path / "allocation", "--retries", "0")
@@ -77,7 +77,7 @@ def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
 @needs_slurm
 def test_one_failing_seed_costs_no_other_run(tmp_path):
     (project(tmp_path, OWN % "'own:f'") / "own.py").write_text(METHOD)
-    snakemake(tmp_path, *PROFILE, succeeds=False, cold=True)
+    snakemake(tmp_path, *PROFILE, succeeds=False)
     assert {file.stem for file in tmp_path.glob("results/runs/**/*.npz")} == {
         f"seed={s}" for s in (0, 1, 2, 4)
     }
@@ -109,7 +109,7 @@ first_chains_iterate, mean_of_all_chains = lambda run: run.last[0], lambda run: 
 @needs_slurm
 def test_a_job_whose_wildcards_overflow_a_folder_name_runs(tmp_path):
     (project(tmp_path, LONG_NAMES) / "a_users_models.py").write_text(LONG_NAMED)
-    snakemake(tmp_path, *PROFILE, *TABLES_ONLY, cold=True)
+    snakemake(tmp_path, *PROFILE, *TABLES_ONLY)
     assert numbers(tmp_path)["overlap"].notna().sum() == 2
 
 
@@ -127,7 +127,7 @@ def test_the_login_node_runs_no_more_jobs_at_once_than_its_cores(tmp_path, optio
     assert main(["init", str(tmp_path)]) == 0
     (project(tmp_path, OWN % "'json:dumps'") / "my_rules.smk").write_text(LOGIN_RULE)
     arguments = (*PROFILE, *options, "--", *(f"visited/{i}" for i in range(8)))
-    snakemake(tmp_path, *arguments, snakefile=tmp_path / "Snakefile", cores=16, cold=True)
+    snakemake(tmp_path, *arguments, snakefile=tmp_path / "Snakefile", cores=16)
     steps = [1 if sign == "+" else -1 for sign in (tmp_path / "visits").read_text().split()]
     assert max(accumulate(steps)) == most
 
@@ -139,7 +139,7 @@ def test_a_queued_job_does_not_mind_a_half_edited_config(tmp_path):
     )
     (project(tmp_path, OWN % "'own:f'") / "own.py").write_text(method)
     runs = [f"results/runs/tensor_pca/k=1/d=4/n=9/direct/own.f/seed={s}.npz" for s in (0, 1)]
-    snakemake(tmp_path, *PROFILE, "--jobs", "1", "--", *runs, cold=True)
+    snakemake(tmp_path, *PROFILE, "--jobs", "1", "--", *runs)
     assert all((tmp_path / run).exists() for run in runs)
 
 
@@ -147,7 +147,7 @@ def directives(rule, config):
     jobs = Jobs(Plan.from_files([config]))
     abbreviations = wildcards.Abbreviations(cell for _, cell in jobs.plan.all_cells())
     job_of = partial(wildcards.job_of, rule, jobs=jobs, abbreviations=abbreviations)
-    return Directives(jobs, job_of, has_rule=lambda path: False)
+    return Directives(jobs, job_of, triggers_of=lambda job: {})
 
 
 def test_a_users_method_gets_an_hour_more_than_the_estimate(tmp_path):
@@ -297,7 +297,6 @@ def test_a_folder_that_cannot_be_locked_is_reported(tmp_path):
         "--",
         "results/data/truth/d=4/seed=0.npz",
         environment={"PYTHONPATH": str(tmp_path)},
-        cold=True,
     )
     assert "cannot be locked (No locks available)" in output
 

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 from snakemake_interface_logger_plugins.common import LogEvent
-from workflow_tools import ROOT, TABLES_ONLY, pending, project, snakemake, warm_python
+from workflow_tools import ROOT, TABLES_ONLY, pending, project, snakemake
 
 import snakemake_logger_plugin_progress as plugin
 from langevin_averaging import __version__
@@ -135,7 +135,7 @@ def test_a_quiet_run_says_how_it_ended(tmp_path, quiet, command, finished):
         "rule a:\n  output: 'a'\n  log: 'a.log'\n"
         f"  shell: '(echo; echo Warning: take care) > a.log; {command}; touch a'\n"
     )
-    python = sys.executable if "kill" in command else warm_python()
+    python = sys.executable
     arguments = [python, "-m", "snakemake", *SHORT, "-c1", "--quiet", *quiet.split()]
     # A test run in a shell's background would hand down an ignored SIGINT.
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)

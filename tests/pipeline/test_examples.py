@@ -10,7 +10,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, install, preview, python, run, snakemake, warm_python
+from workflow_tools import ROOT, install, preview, python, run, snakemake
 
 import langevin_averaging as la
 
@@ -30,7 +30,7 @@ def built(tmp_path_factory):
     configs.append("smaller.yaml")
     (wheel,) = folder.glob("environment/lib/python*/site-packages")
     jobs = ("-m", "snakemake", "--cores", 2, "--configfile", *configs)
-    run("env", f"PYTHONPATH={wheel}", warm_python(wheel), *jobs, cwd=work)
+    run("env", f"PYTHONPATH={wheel}", sys.executable, *jobs, cwd=work)
     return work
 
 
@@ -217,7 +217,7 @@ def simulations(folder, name):
 def test_the_tour_runs_and_shows_its_pictures(tmp_path):
     notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
     # The tour starts Snakemake with sys.executable, and finds our program beside it.
-    (tmp_path / "python").symlink_to(warm_python())
+    (tmp_path / "python").symlink_to(sys.executable)
     (tmp_path / "langevin-averaging").symlink_to(Path(sys.executable).parent / "langevin-averaging")
     warm = f"import sys; sys.executable = {str(tmp_path / 'python')!r}"
     notebook.cells.insert(0, nbformat.v4.new_code_cell(warm))

@@ -41,7 +41,7 @@ def undisturbed(tmp_path_factory):
 )
 def test_a_killed_run_resumes_to_the_same_numbers(tmp_path, undisturbed, interruption, method):
     process = subprocess.Popen(
-        command(project(tmp_path, CONFIG), cold=True),
+        command(project(tmp_path, CONFIG)),
         start_new_session=True,
         stderr=subprocess.DEVNULL,
         # A test run in the background inherits an ignored SIGINT.
@@ -68,7 +68,7 @@ def test_a_failed_write_is_explained_and_the_next_run_finishes(tmp_path, undistu
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))  # less than the data set
 
     done = subprocess.run(
-        command(project(tmp_path, CONFIG), cold=True),
+        command(project(tmp_path, CONFIG)),
         preexec_fn=no_room,
         capture_output=True,
         text=True,

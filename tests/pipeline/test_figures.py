@@ -344,7 +344,7 @@ before = dict(mpl.rcParams)
 import langevin_averaging as la
 la.plot({str(built)!r}, "ladder")
 assert dict(mpl.rcParams) == before"""
-    python(script, cold=True)
+    python(script)
 
 
 def test_a_new_page_or_kind_redraws_and_reruns_no_simulation(copy):

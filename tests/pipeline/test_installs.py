@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from workflow_tools import ROOT, install, numbers, pending, project, run, snakemake
+from workflow_tools import ROOT, install, numbers, pending, run
 
 from langevin_averaging.workflow.planning.cli import main
 from langevin_averaging.workflow.store import storage
@@ -45,10 +45,10 @@ rule count:
 """
 
 
-def test_an_upgrade_puts_copied_rules_aside_and_keeps_all_that_is_the_users(tmp_path):
+def test_an_upgrade_keeps_all_that_is_the_users(tmp_path):
     folder = shutil.copytree(ROOT / "tests/stored/release_0_3", tmp_path / "study")
     users = {"my_rules.smk": OWN_RULE, "workflow/scripts/mine.py": "print()"}
-    ours = {"Snakefile": "old", "workflow/rules/runs.smk": "old", "profiles/slurm/config.yaml": "#"}
+    ours = {"Snakefile": "old", "profiles/slurm/config.yaml": "#"}
     for name, text in (users | ours).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
@@ -58,29 +58,6 @@ def test_an_upgrade_puts_copied_rules_aside_and_keeps_all_that_is_the_users(tmp_
     assert main(["init", "--upgrade", str(folder)]) == 0
     assert [file.read_bytes() for file in kept] == before
     assert (folder / "Snakefile").read_text() == (ROOT / "Snakefile").read_text()
-    aside = ["Snakefile.old", "workflow.old/rules/runs.smk", "profiles/slurm/config.yaml.old"]
+    aside = ["Snakefile.old", "profiles/slurm/config.yaml.old"]
     assert [(folder / name).read_text() for name in aside] == list(ours.values())
-    assert not (folder / "workflow/rules").exists()
     assert pending(folder, "--", "count.txt", snakefile=folder / "Snakefile")["count"] == 1
-
-
-LAB = """\
-from langevin_averaging.workflow import RULES
-LANGEVIN_CONFIG = "langevin.yaml"
-rule lab:
-    input: "d=wide.txt"
-include: RULES
-STAGE = COMMAND = "pilot study"
-rule count_rows:
-    input: "results/tables/mine/metrics.parquet"
-    output: "d={d}.txt"
-    shell: "echo {config[word]} {wildcards.d} > {output}"
-"""
-
-
-def test_a_labs_snakefile_keeps_its_own_config_wildcards_and_target(tmp_path):
-    (project(tmp_path, "word: ours") / "Snakefile").write_text(LAB)
-    (tmp_path / "langevin.yaml").write_text(CONFIG)
-    snakemake(tmp_path, snakefile=tmp_path / "Snakefile")
-    assert (tmp_path / "d=wide.txt").read_text() == "ours wide\n"
-    assert not (tmp_path / "figures").exists()

@@ -140,7 +140,7 @@ def test_a_file_that_python_opens_counts_under_results_and_in_the_cache_folder(t
     module = "def f():\n    open('results/w.txt').close(); open('../cache/w.txt').close()"
     study = write(tmp_path, {"study/m.py": module, "study/results/w.txt": "", "cache/w.txt": ""})
     script, cache = NOTED.format("functions.load('m:f')()"), str(tmp_path / "cache")
-    noted = python(script, study, {"XDG_CACHE_HOME": cache}, cold=True).split()
+    noted = python(script, study, {"XDG_CACHE_HOME": cache}).split()
     assert noted == ["../cache/w.txt", "m.py", "results/w.txt"]
 
 
@@ -163,7 +163,7 @@ def test_a_study_that_is_its_own_environment_has_its_files_noted(tmp_path):
     study = write(tmp_path, {"study/m.py": "f = print"})
     prefix = f"import sys\nsys.prefix = {str(study)!r}\n"  # as after `python -m venv .`
     script = prefix + NOTED.format("functions.load('m:f')")
-    assert python(script, study, cold=True).split() == ["m.py"]
+    assert python(script, study).split() == ["m.py"]
 
 
 LADDER = {

@@ -210,7 +210,7 @@ def test_a_search_simulates_nothing_again_for_a_new_estimator_or_score(
 def test_a_job_that_outlives_snakemake_does_not_land_on_the_mended_result(folder, from_nothing):
     write(folder, START | {"tilt": 1})
     process = subprocess.Popen(
-        command(folder, "--", TARGET, cold=True),
+        command(folder, "--", TARGET),
         env=os.environ | {"HOLD": "holding"},
         stderr=subprocess.PIPE,
     )
@@ -245,7 +245,7 @@ def test_lost_time_stamps_rerun_no_simulation(folder):
 def test_other_random_streams_are_refused_and_not_scored(folder, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import numpy.random as r; r.SFC64 = r.PCG64")
     write(folder, START | {"seeds": 2})
-    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, cold=True, succeeds=False)
+    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, succeeds=False)
     assert "seed=0.npz comes from a NumPy that draws other numbers" in output
     assert "Traceback" not in output
 

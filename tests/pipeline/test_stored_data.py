@@ -29,7 +29,7 @@ def data_files(folder):
 def test_only_the_asking_experiment_is_stored_and_its_numbers_and_memory_hold(tmp_path):
     stored, drawn = (project(tmp_path / word, CONFIG % word) for word in ("true", "false"))
     run = "results/runs/single_index/link=hermite/noise=1/k=3/d=100/n=500000/direct/partial_trace"
-    snakemake(stored, "--", f"{run}/seed=0.npz", cold=True)  # its memory is measured
+    snakemake(stored, "--", f"{run}/seed=0.npz")  # its memory is measured
     for folder in (stored, drawn):
         snakemake(folder, *TABLES_ONLY)
     pd.testing.assert_frame_equal(numbers(stored), numbers(drawn), check_exact=True)

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numba
@@ -24,7 +25,6 @@ from workflow_tools import (
     project,
     python,
     snakemake,
-    warm_python,
 )
 
 import langevin_averaging as la
@@ -279,8 +279,7 @@ def test_a_command_from_a_log_runs_by_hand_and_reads_the_inputs_that_it_names(co
         output = copy / words[words.index("--output") + 1]
         before = contents(output)
         output.unlink()
-        task = task.replace('"results/', '"moved/').encode()
-        subprocess.run([warm_python(), *words[1:]], input=task, cwd=copy, check=True)
+        subprocess.run([sys.executable, *words[1:]], input=task.encode(), cwd=copy, check=True)
         np.testing.assert_equal(contents(output), before)
 
 

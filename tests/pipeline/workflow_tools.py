@@ -1,17 +1,13 @@
 """Run the real workflow in a temporary folder."""
 
 import ast
-import atexit
 import os
 import re
-import shlex
 import shutil
 import site
 import subprocess
 import sys
-import tempfile
 import venv
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -54,41 +50,15 @@ experiments:
 """
 
 
-@cache
-def warm_python(path=None):
-    """Return the path of a `python` that has the libraries and the package imported already.
-
-    `path` is a PYTHONPATH with a copy of the package to import instead, which must not change.
-    """
-    folder, script = Path(tempfile.mkdtemp()), Path(__file__).with_name("warm_python.py")
-    address, launcher = folder / "socket", folder / "python"
-    words = shlex.join(map(str, [sys.executable, "-IS", script, address]))
-    launcher.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
-    launcher.chmod(0o700)
-    one_thread = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}
-    server = subprocess.Popen(
-        [sys.executable, "-P", script, "serve", address, launcher],
-        env=os.environ | one_thread | ({"PYTHONPATH": str(path)} if path else {}),
-        stdout=subprocess.PIPE,
-    )
-    atexit.register(shutil.rmtree, folder)
-    atexit.register(server.terminate)
-    assert server.stdout.readline() == b"listening\n"
-    return str(launcher)
-
-
-def python(script, cwd=None, environment=None, cold=False):
+def python(script, cwd=None, environment=None):
     """Return what a script prints in a process of its own."""
-    words = [sys.executable if cold else warm_python(), "-c", script]
+    words = [sys.executable, "-c", script]
     return subprocess.check_output(words, cwd=cwd, env=os.environ | (environment or {}), text=True)
 
 
-def command(
-    folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile", cold=False
-):
-    """`cold` starts Python anew: for signals, limits, memory and what a library reads at import."""
+def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):
     return [
-        *(sys.executable if cold else warm_python(), "-m", "snakemake"),
+        *(sys.executable, "-m", "snakemake"),
         *("--snakefile", str(snakefile)),
         *("--configfile", str(folder / config), "-d", str(folder), "--cores", str(cores)),
         *arguments,

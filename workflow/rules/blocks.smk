@@ -5,7 +5,7 @@
 rule pilot:
     """Search for the rungs of `n: auto`, on a few seeds."""
     input:
-        unpack(job("pilot").inputs),
+        unpack(job("pilot").triggers),
     output:
         "results/rungs/{view}{model}/k={k}/d={d}/n={n}/{run}/rungs.npz",
     log:
@@ -20,13 +20,18 @@ rule pilot:
         task=job("pilot").task,
         code=job("pilot").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} pilot --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule block:
     """Draw, run, estimate and score a block of seeds, on the pilot's rungs if n is auto."""
     input:
-        unpack(job("block").inputs),
+        unpack(job("block").triggers),
+        rungs=branch(
+            lambda wildcards: wildcards.n.endswith("auto"),
+            then="results/rungs/{view}{model}/k={k}/d={d}/n={n}/{run}/rungs.npz",
+        ),
     output:
         "results/metrics/blocks/{view}{model}/k={k}/d={d}/n={n}/{run}/seed={seeds}.parquet",
     log:
@@ -41,4 +46,5 @@ rule block:
         task=job("block").task,
         code=job("block").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} block --rungs {input.rungs:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

@@ -1,7 +1,7 @@
 rule study:
     """Take the measurements for one claim."""
     input:
-        unpack(job("study").inputs),
+        unpack(job("study").triggers),
     output:
         "results/claims/{study}/effort={effort}/seed={seed}.parquet",
     log:
@@ -16,15 +16,18 @@ rule study:
         task=job("study").task,
         code=job("study").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} study --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule study_figure:
     """Draw one claim's figure."""
     input:
-        unpack(job("study_figure").inputs),
+        unpack(job("study_figure").triggers),
+        # The output of `study`, or results/thresholds.parquet for Theorem 1.
+        rows=job("study_figure").input("rows"),
     output:
-        formats(plan.claim_prefix + "_{study}", "study", "Claims", {"figure": "{study}"}),
+        formats("figures/" + plan.claim_prefix + "_{study}", "figure", "Claims", "{study}"),
     log:
         "results/logs/claims/{study}/figure.log",
     wildcard_constraints:
@@ -36,14 +39,20 @@ rule study_figure:
     params:
         task=job("study_figure").task,
         code=job("study_figure").code,
+        caption=session.caption_of_study,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} study_figure --rows {input.rows:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule claims:
     """Judge the claims, from the studies and from the thresholds of all experiments."""
     input:
-        unpack(job("claims").inputs),
+        unpack(job("claims").triggers),
+        # The output of `study`, for each one that the config lists.
+        studies=job("claims").input("studies"),
+        thresholds="results/thresholds.parquet",
+        exponents="results/exponents.parquet",
     output:
         "results/claims.parquet",
     log:
@@ -56,4 +65,6 @@ rule claims:
         task=job("claims").task,
         code=job("claims").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} claims --studies {input.studies:q} --thresholds {input.thresholds:q} "
+        "--exponents {input.exponents:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

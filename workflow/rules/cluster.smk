@@ -1,5 +1,6 @@
 # Which jobs stay on the login node. Submitting a job adds some seconds of start-up, so only those
 # that take longer are submitted. Each rule that can be long has a twin for its short jobs.
+# `if_short` gives a short job the rule's own inputs, and a long one an input that nothing makes.
 
 
 localrules:
@@ -21,8 +22,7 @@ localrules:
 use rule data as short_data with:
     localrule: True
     input:
-        unpack(job("data").inputs),
-        short=job("data").if_short,
+        unpack(job("data").if_short),
 
 
 ruleorder: short_data > data
@@ -31,8 +31,7 @@ ruleorder: short_data > data
 use rule langevin as short_langevin with:
     localrule: True
     input:
-        unpack(job("langevin").inputs),
-        short=job("langevin").if_short,
+        unpack(job("langevin").if_short),
 
 
 ruleorder: short_langevin > langevin
@@ -41,8 +40,7 @@ ruleorder: short_langevin > langevin
 use rule sgd as short_sgd with:
     localrule: True
     input:
-        unpack(job("sgd").inputs),
-        short=job("sgd").if_short,
+        unpack(job("sgd").if_short),
 
 
 ruleorder: short_sgd > sgd
@@ -51,8 +49,7 @@ ruleorder: short_sgd > sgd
 use rule dynamics as short_dynamics with:
     localrule: True
     input:
-        unpack(job("dynamics").inputs),
-        short=job("dynamics").if_short,
+        unpack(job("dynamics").if_short),
 
 
 ruleorder: short_dynamics > dynamics
@@ -61,8 +58,7 @@ ruleorder: short_dynamics > dynamics
 use rule direct as short_direct with:
     localrule: True
     input:
-        unpack(job("direct").inputs),
-        short=job("direct").if_short,
+        unpack(job("direct").if_short),
 
 
 ruleorder: short_direct > direct
@@ -71,8 +67,7 @@ ruleorder: short_direct > direct
 use rule estimate as short_estimate with:
     localrule: True
     input:
-        unpack(job("estimate").inputs),
-        short=job("estimate").if_short,
+        unpack(job("estimate").if_short),
 
 
 ruleorder: short_estimate > estimate
@@ -81,8 +76,7 @@ ruleorder: short_estimate > estimate
 use rule pilot as short_pilot with:
     localrule: True
     input:
-        unpack(job("pilot").inputs),
-        short=job("pilot").if_short,
+        unpack(job("pilot").if_short),
 
 
 ruleorder: short_pilot > pilot
@@ -91,13 +85,11 @@ ruleorder: short_pilot > pilot
 use rule block as short_block with:
     localrule: True
     input:
-        unpack(job("block").inputs),
-        short=job("block").if_short,
+        unpack(job("block").if_short),
 
 
 ruleorder: short_block > block
 
 
-# Set last, since a twin would inherit it, and Snakemake submits every job of a rule with a group.
-for name in ("langevin", "sgd", "dynamics", "direct", "estimate", "pilot", "block"):
-    workflow.get_rule(name).group = job(name).group
+# This comes last, since Snakemake submits every job of a rule that has a group.
+session.group_long_names("langevin", "sgd", "dynamics", "direct", "estimate", "pilot", "block")

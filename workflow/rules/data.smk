@@ -1,7 +1,7 @@
 rule data:
     """Draw a data set, or write its recipe if it is large."""
     input:
-        unpack(job("data").inputs),
+        unpack(job("data").triggers),
     output:
         "results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz",
     log:
@@ -16,13 +16,14 @@ rule data:
         task=job("data").task,
         code=job("data").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} data --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule truth:
     """Write θ* for the metrics alone."""
     input:
-        unpack(job("truth").inputs),
+        unpack(job("truth").triggers),
     output:
         "results/data/truth/d={d}/seed={seeds}.npz",
     log:
@@ -37,13 +38,14 @@ rule truth:
         task=job("truth").task,
         code=job("truth").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} truth --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule own_truth:
     """Write the truth of a user's model, or a data file's held-out rows, for the metrics alone."""
     input:
-        unpack(job("own_truth").inputs),
+        unpack(job("own_truth").triggers),
     output:
         "results/data/truth/{model}/k={k}/d={d}/n={n}/seed={seeds}.npz",
     log:
@@ -58,4 +60,5 @@ rule own_truth:
         task=job("own_truth").task,
         code=job("own_truth").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} own_truth --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

@@ -1,17 +1,25 @@
-# `formats` gives a figure's file in each format of the config, and marks one for the report.
+# `session.tables` names those that an experiment has: metrics and trajectories, and perhaps
+# thresholds, exponents, tuning, coefficients and index. `formats` adds a figure's endings, such as
+# .png and .pdf, and marks the first for the report.
 
 
-def formats(name, caption, category, labels):
-    first, *others = plan.figures(name)
+def formats(stem, caption, category, label):
+    first, *others = [f"{stem}.{suffix}" for suffix in plan.formats]
+    labels = {"figure": label}
     return [report(first, f"../report/{caption}.rst", category, labels=labels), *others]
 
 
 rule figure:
-    """Draw an experiment's figure from results/tables/{experiment}/."""
+    """Draw an experiment's figure from its tables."""
     input:
-        unpack(job("figure").inputs),
+        unpack(job("figure").triggers),
+        tables=expand(
+            "results/tables/{experiment}/{table}.parquet",
+            table=session.tables,
+            allow_missing=True,
+        ),
     output:
-        formats("{experiment}", "experiment", "Experiments", {"figure": "{experiment}"}),
+        formats("figures/{experiment}", "figure", "Experiments", "{experiment}"),
     log:
         "results/logs/figures/{experiment}.log",
     wildcard_constraints:
@@ -23,20 +31,25 @@ rule figure:
     params:
         task=job("figure").task,
         code=job("figure").code,
+        caption=session.caption_of_experiment,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} figure --tables {input.tables:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule ladder_figures:
-    """Draw a ladder's further views, in figures/{experiment}/."""
+    """Draw a ladder's further views."""
     input:
-        unpack(job("ladder_figures").inputs),
-    output:
-        formats("{experiment}/overlap", "overlap", "Ladders", {"figure": "{experiment}: overlap"}),
-        formats(
-            "{experiment}/collapse", "collapse", "Ladders", {"figure": "{experiment}: collapse"}
+        unpack(job("ladder_figures").triggers),
+        tables=expand(
+            "results/tables/{experiment}/{table}.parquet",
+            table=session.tables,
+            allow_missing=True,
         ),
-        formats("{experiment}/methods", "methods", "Ladders", {"figure": "{experiment}: methods"}),
+    output:
+        formats("figures/{experiment}/overlap", "overlap", "Ladders", "{experiment}: overlap"),
+        formats("figures/{experiment}/collapse", "collapse", "Ladders", "{experiment}: collapse"),
+        formats("figures/{experiment}/methods", "methods", "Ladders", "{experiment}: methods"),
     log:
         "results/logs/figures/{experiment}/ladder.log",
     wildcard_constraints:
@@ -48,16 +61,25 @@ rule ladder_figures:
     params:
         task=job("ladder_figures").task,
         code=job("ladder_figures").code,
+        overlap=session.caption_of_kind("overlap"),
+        collapse=session.caption_of_kind("collapse"),
+        methods=session.caption_of_kind("methods"),
     shell:
-        session.command
+        "{LANGEVIN_STAGE} figure --tables {input.tables:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule tuning_figure:
     """Draw the scan behind `tune`."""
     input:
-        unpack(job("tuning_figure").inputs),
+        unpack(job("tuning_figure").triggers),
+        tables=expand(
+            "results/tables/{experiment}/{table}.parquet",
+            table=session.tables,
+            allow_missing=True,
+        ),
     output:
-        formats("{experiment}/tuning", "tuning", "Tuning", {"figure": "{experiment}: tuning"}),
+        formats("figures/{experiment}/tuning", "figure", "Tuning", "{experiment}: tuning"),
     log:
         "results/logs/figures/{experiment}/tuning.log",
     wildcard_constraints:
@@ -69,5 +91,7 @@ rule tuning_figure:
     params:
         task=job("tuning_figure").task,
         code=job("tuning_figure").code,
+        caption=session.caption_of_kind("tuning"),
     shell:
-        session.command
+        "{LANGEVIN_STAGE} figure --tables {input.tables:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

@@ -1,16 +1,13 @@
-import os
-
-# The caption templates read these.
-config["captions"] = session.captions()
-
-
-report: os.path.abspath("results/report/summary.rst")
-
-
 rule summary:
     """Write the report's front page."""
     input:
-        unpack(job("summary").inputs),
+        unpack(job("summary").triggers),
+        metrics="results/metrics.parquet",
+        exponents="results/exponents.parquet",
+        claims=branch(plan.config.claims is not None, then="results/claims.parquet"),
+        figures=expand(
+            "figures/{experiment}.{suffix}", experiment=plan.names, suffix=plan.formats[0]
+        ),
     output:
         "results/report/summary.rst",
     log:
@@ -23,4 +20,6 @@ rule summary:
         task=job("summary").task,
         code=job("summary").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} summary --metrics {input.metrics:q} --exponents {input.exponents:q} "
+        "--claims {input.claims:q} --figures {input.figures:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

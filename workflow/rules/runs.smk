@@ -1,7 +1,12 @@
+# One method on the data of one seed. The data are `ancient`, since a run's record says which data
+# it had, and the time stamps of a copied folder should rerun no simulation.
+
+
 rule langevin:
     """Run Algorithm 1 on a data set. {options} is its other keys, such as chains=64/dt=auto."""
     input:
-        unpack(job("langevin").inputs),
+        unpack(job("langevin").triggers),
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/langevin/{options}/eps={eps}/T={T}/seed={seed}.npz",
     log:
@@ -16,13 +21,15 @@ rule langevin:
         task=job("langevin").task,
         code=job("langevin").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} run --data {input.data:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule sgd:
     """Run minibatch SGD on a data set."""
     input:
-        unpack(job("sgd").inputs),
+        unpack(job("sgd").triggers),
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/sgd/{options}/lr={lr}/steps={steps}/seed={seed}.npz",
     log:
@@ -37,20 +44,21 @@ rule sgd:
         task=job("sgd").task,
         code=job("sgd").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} run --data {input.data:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule dynamics:
-    """Run any other dynamics of the package. {run} is its name and its keys."""
+    """Run any other dynamics of the package. {dynamics} is its name and its keys."""
     input:
-        unpack(job("dynamics").inputs),
+        unpack(job("dynamics").triggers),
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
     output:
-        "results/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.npz",
+        "results/runs/{model}/k={k}/d={d}/n={n}/{dynamics}/seed={seed}.npz",
     log:
-        "results/logs/runs/{model}/k={k}/d={d}/n={n}/{run}/seed={seed}.log",
+        "results/logs/runs/{model}/k={k}/d={d}/n={n}/{dynamics}/seed={seed}.log",
     wildcard_constraints:
         **session.wildcards,
-        run=session.other_dynamics,
     priority: job("dynamics").priority
     resources:
         mem_mb=job("dynamics").mem_mb,
@@ -59,13 +67,15 @@ rule dynamics:
         task=job("dynamics").task,
         code=job("dynamics").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} run --data {input.data:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule direct:
     """Run methods that return a direction themselves. Cheap ones share a job."""
     input:
-        unpack(job("direct").inputs),
+        unpack(job("direct").triggers),
+        data=ancient("results/data/{model}/k={k}/d={d}/n={n}/seed={seed}.npz"),
     output:
         "results/runs/{model}/k={k}/d={d}/n={n}/direct/{methods}/seed={seed}.npz",
     log:
@@ -80,4 +90,5 @@ rule direct:
         task=job("direct").task,
         code=job("direct").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} run --data {input.data:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

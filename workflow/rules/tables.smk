@@ -1,7 +1,9 @@
 rule tuning:
     """Score each setting on the seeds of `tune`, and pick the best."""
     input:
-        unpack(job("tuning").inputs),
+        unpack(job("tuning").triggers),
+        # The output of `metrics` or of `block`, for each cell on the tuning seeds.
+        metrics=job("tuning").input("metrics"),
     output:
         "results/tables/{experiment}/tuning.parquet",
     log:
@@ -16,13 +18,20 @@ rule tuning:
         task=job("tuning").task,
         code=job("tuning").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} tuning --metrics {input.metrics:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule tables:
     """Gather the metrics of an experiment's cells, under the names that the config gives them."""
     input:
-        unpack(job("tables").inputs),
+        unpack(job("tables").triggers),
+        # The output of `metrics` or of `block`, for each cell.
+        metrics=job("tables").input("metrics"),
+        scan=branch(
+            session.is_tuned,
+            then="results/tables/{experiment}/tuning.parquet",
+        ),
     output:
         metrics="results/tables/{experiment}/metrics.parquet",
         trajectories="results/tables/{experiment}/trajectories.parquet",
@@ -38,13 +47,16 @@ rule tables:
         task=job("tables").task,
         code=job("tables").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} tables --metrics {input.metrics:q} --scan {input.scan:q} "
+        "--output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule thresholds:
     """Fit the thresholds and exponents of an experiment's ladders."""
     input:
-        unpack(job("thresholds").inputs),
+        unpack(job("thresholds").triggers),
+        metrics="results/tables/{experiment}/metrics.parquet",
     output:
         thresholds="results/tables/{experiment}/thresholds.parquet",
         exponents="results/tables/{experiment}/exponents.parquet",
@@ -63,13 +75,17 @@ rule thresholds:
         task=job("thresholds").task,
         code=job("thresholds").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} thresholds --metrics {input.metrics:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule coefficients:
     """For a data file, name each estimate's coefficients, and pair its index with the labels."""
     input:
-        unpack(job("coefficients").inputs),
+        unpack(job("coefficients").triggers),
+        # The outputs of `estimate` and of `own_truth`, for each cell.
+        estimates=job("coefficients").input("estimates"),
+        truths=job("coefficients").input("truths"),
     output:
         coefficients="results/tables/{experiment}/coefficients.parquet",
         points="results/tables/{experiment}/index.parquet",
@@ -85,13 +101,18 @@ rule coefficients:
         task=job("coefficients").task,
         code=job("coefficients").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} coefficients --estimates {input.estimates:q} --truths {input.truths:q} "
+        "--output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"
 
 
 rule combine:
     """Stack all experiments' tables."""
     input:
-        unpack(job("combine").inputs),
+        unpack(job("combine").triggers),
+        metrics=expand("results/tables/{experiment}/metrics.parquet", experiment=plan.names),
+        thresholds=expand("results/tables/{experiment}/thresholds.parquet", experiment=plan.ladders),
+        exponents=expand("results/tables/{experiment}/exponents.parquet", experiment=plan.ladders),
     output:
         metrics="results/metrics.parquet",
         thresholds="results/thresholds.parquet",
@@ -109,4 +130,6 @@ rule combine:
         task=job("combine").task,
         code=job("combine").code,
     shell:
-        session.command
+        "{LANGEVIN_STAGE} combine --metrics {input.metrics:q} --thresholds {input.thresholds:q} "
+        "--exponents {input.exponents:q} --output {output:q} "
+        "--log {log:q} --code {params.code} <<< {params.task:q}"

@@ -73,9 +73,8 @@ def _overrides(entries: list[str]) -> dict[str, Any]:
 def _plan(
     config_files: list[Path] | None, overrides: dict[str, Any], directory: Path | None
 ) -> None:
-    from .plan import Plan
+    from .plan import Plan, default_config
     from .preview import preview
-    from .session import default_config
 
     start, files = Path.cwd(), [file.absolute() for file in config_files or []]
     # A folder that does not exist yet holds no results, and a preview should not create it.

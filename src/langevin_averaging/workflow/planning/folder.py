@@ -1,7 +1,6 @@
 """A user's working folder, as `langevin-averaging init` writes it. The rules are not part of it."""
 
 import itertools
-import os
 import shutil
 from pathlib import Path
 
@@ -25,8 +24,6 @@ def init_folder(folder: Path, upgrade: bool) -> None:
             "Choose another folder, or add --upgrade."
         )
     replaced = [file for file in differing if file.parts[0] in _OUR_FILES]
-    if Path("Snakefile") in replaced and (folder / "workflow/rules/runs.smk").exists():
-        _put_copied_rules_aside(folder)
     for file in replaced:
         kept = (folder / file).rename(_unused_name(folder / file))
         print(f"{file} is replaced. Any edits of yours are in {kept}")
@@ -38,15 +35,6 @@ def init_folder(folder: Path, upgrade: bool) -> None:
         shutil.copyfile(PROJECT / file, folder / file)
     print(f"{folder.absolute()} is up to date (files written: {len(written)}). In it, try:")
     print("  snakemake --cores 2 --configfile configs/quick.yaml")
-
-
-def _put_copied_rules_aside(folder: Path) -> None:
-    """Move the rules that an earlier `init` copied. A user's own files in workflow/ stay."""
-    aside = _unused_name(folder / "workflow")
-    for file in _files_in("workflow"):
-        if (folder / file).exists():
-            os.renames(folder / file, aside / file.relative_to("workflow"))
-    print(f"The rules now come from the package. Your copy of them is in {aside}")
 
 
 def _files_in(*names: str) -> list[Path]:

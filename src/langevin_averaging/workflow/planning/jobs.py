@@ -132,8 +132,8 @@ class Jobs:
         )
 
     def block(self, cell: Cell) -> Job:
-        inputs = {"rungs": self.pilot(cell).outputs[0]} if cell.search else {}
-        return self._in_one_process("block", cell, paths.BLOCK, inputs)
+        rungs = [self.pilot(cell).outputs[0]] if cell.search else []
+        return self._in_one_process("block", cell, paths.BLOCK, {"rungs": rungs})
 
     # An experiment's tables and figures.
 
@@ -300,7 +300,7 @@ class Jobs:
     def _run_cost(self, cell: Cell) -> Cost:
         return self.plan.run_cost(replace(cell, seeds=()))  # each seed costs the same
 
-    def _in_one_process(self, stage: str, cell: Cell, pattern: str, inputs: dict[str, str]) -> Job:
+    def _in_one_process(self, stage: str, cell: Cell, pattern: str, inputs: dict[str, Any]) -> Job:
         storage = self.plan.config.storage
         return self._add(
             stage,

@@ -158,11 +158,14 @@ class Plan:
         return [paths.CLAIMS] if self.config.claims else []
 
     def tables(self, experiment: str) -> list[str]:
+        return [paths.table(experiment, name) for name in self.table_names(experiment)]
+
+    def table_names(self, experiment: str) -> list[str]:
         names = ["metrics", "trajectories"]
         names += ["thresholds", "exponents"] if experiment in self.ladders else []
         names += ["coefficients", "index"] if self.config.experiments[experiment].has_file() else []
         names += ["tuning"] if experiment in self.scans else []
-        return [paths.table(experiment, name) for name in names]
+        return names
 
     def leftovers(self, experiment: str) -> list[str]:
         """Return the files that it would have with a ladder, a data file or `tune`, and has not."""
@@ -330,6 +333,11 @@ class Plan:
         given = [("k", model.k), ("d", model.d), ("n", model.high), *call.options]
         numbers = [f"{key} = {value:g}" for key, value in given if not isinstance(value, str)]
         return f"{call.function or call.method} on {model.name} at {', '.join(numbers)}"
+
+
+def default_config(project: Path) -> Path:
+    """Return the working folder's config.yaml, or else the one beside the Snakefile."""
+    return Path("config.yaml") if Path("config.yaml").exists() else project / "config.yaml"
 
 
 def cells_of(curves: list[grid.Curve]) -> list[Cell]:

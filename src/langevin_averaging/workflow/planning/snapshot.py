@@ -5,10 +5,8 @@ the config since, and without expanding its experiments.
 """
 
 import json
+import os
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from ..config import schema
 from ..own import files
@@ -19,8 +17,10 @@ from .jobs import Jobs
 from .plan import Plan
 from .wildcards import Abbreviations
 
-FILE = Path(".snakemake/planned.json")
-_CONFIG = Path(".snakemake/planned-config.yaml")
+_FILE = Path(".snakemake/planned.json")
+_WHERE = (
+    "LANGEVIN_AVERAGING_PLANNED"  # a node reads our rules before a `workdir:` that follows them
+)
 
 
 def save(jobs: Jobs, abbreviations: Abbreviations) -> None:
@@ -30,20 +30,22 @@ def save(jobs: Jobs, abbreviations: Abbreviations) -> None:
         "cells": [cell.to_record() for cell in abbreviations.cells()],
         "package": jobs.package,
     }
-    with storage.atomic(FILE) as file:
+    with storage.atomic(_FILE) as file:
         file.write(json.dumps(content).encode())
+    os.environ[_WHERE] = str(_FILE.absolute())
 
 
-def freeze_config(settings: Any) -> None:
-    """Hand submitted jobs a copy of `--configfile`, which Snakemake parses before any rule."""
-    with storage.atomic(_CONFIG) as file:
-        file.write(yaml.safe_dump(settings.overwrite_config, sort_keys=False).encode())
-    settings.configfiles = [_CONFIG.absolute()]
+def exists() -> bool:
+    return _planned().exists()
 
 
 def load() -> tuple[Jobs, Abbreviations]:
-    content = json.loads(FILE.read_bytes())
+    content = json.loads(_planned().read_bytes())
     files.search_in(folders := list(map(Path, content["folders"])))
     plan = Plan(schema.validate(content["config"]), folders, check=False)
     cells = map(Cell.from_record, content["cells"])
     return Jobs(plan, Package(*content["package"])), Abbreviations(cells)
+
+
+def _planned() -> Path:
+    return Path(os.environ.get(_WHERE, _FILE))

@@ -23,7 +23,7 @@ Wildcards = Mapping[str, str]
 _RUN_RULES = {
     "langevin": "langevin/{options}/eps={eps}/T={T}",
     "sgd": "sgd/{options}/lr={lr}/steps={steps}",
-    "dynamics": "{run}",
+    "dynamics": "{dynamics}",
     "direct": "direct/{methods}",
 }
 # The methods of `Jobs` that take a cell, each with the pattern of its output.
@@ -46,22 +46,19 @@ def constraints(plan: Plan) -> dict[str, str]:
         else f"{name}/[^/]+"
         for name, kind in MODELS.items()
     ]
+    dynamics = [m for m in METHODS.values() if isinstance(m, Dynamics) and not m.wildcards]
     return {
         "model": _any_of(models),  # tensor_pca, or single_index/link=hermite/noise=1
         "view": paths.VIEW,  # empty, or such as rank=2/
         "n": r"\d+(-\d+x(\d+|auto))?",  # a number, or a ladder such as 64-2048x6
         **dict.fromkeys(("k", "d", "seed"), r"\d+"),
         "steps": r"\d+|auto",  # auto follows a budget
-        **dict.fromkeys(("eps", "T", "lr", "seeds"), "[^/]+"),  # seeds such as 0-7
+        **dict.fromkeys(("eps", "T", "lr", "effort", "seeds"), "[^/]+"),  # seeds such as 0-7
+        **dict.fromkeys(("run", "options", "methods"), ".+"),
+        "dynamics": _any_of(f"{method.name}(?:/[^/]+)*" for method in dynamics),  # with no own rule
         "experiment": _any_of(map(re.escape, plan.names)),
         "study": _any_of(plan.claim_sources()),
     }
-
-
-def other_dynamics() -> str:
-    """Return what {run} may match in the rule for the dynamics that have no rule of their own."""
-    dynamics = [m for m in METHODS.values() if isinstance(m, Dynamics) and not m.wildcards]
-    return _any_of(f"{method.name}(?:/[^/]+)*" for method in dynamics)
 
 
 class Abbreviations:

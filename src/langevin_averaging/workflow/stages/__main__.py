@@ -1,4 +1,4 @@
-"""Run one job. Its task comes as JSON on standard input, and is a `Task` of store/task.py."""
+"""Run one job: a stage on its files. The rest of its `Task` comes as JSON on standard input."""
 
 import argparse
 import errno
@@ -20,7 +20,6 @@ from ...helpers.threads import one_thread
 from ...helpers.warning_hooks import first_of_its_cause, shown_if
 from ..own import files
 from ..own.watch import WATCH
-from ..store import records
 from ..store.cells import Cell
 from ..store.task import Task
 from .writer import Writer
@@ -40,6 +39,11 @@ _MODULES = {
     "reports.claims": ["claims"],
     "reports.summary": ["summary"],
 }
+# The stages' parameters that are files.
+_INPUTS = (
+    *("data", "runs", "estimates", "truth", "truths", "rungs", "metrics", "scan", "thresholds"),
+    *("exponents", "tables", "studies", "rows", "claims", "figures"),
+)
 
 
 def main(arguments: list[str]) -> int:
@@ -47,17 +51,13 @@ def main(arguments: list[str]) -> int:
     for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "ARROW_IO"):
         os.environ[f"{name}_NUM_THREADS"] = "1"
     started = time.perf_counter()
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--output", nargs="+", required=True)
-    parser.add_argument("--log", type=Path)
-    parser.add_argument("--code", default="", help="the hash of the code that was planned")
-    options = parser.parse_args(arguments)
-    task = Task.from_json(text := sys.stdin.read().strip())
+    options = _parser().parse_args(arguments)
+    inputs = {name: given for name in _INPUTS if (given := getattr(options, name)) is not None}
+    task = Task.from_json(text := sys.stdin.read().strip(), inputs)
     try:
         _start_log(options.log)
-        command = shlex.join([sys.executable, "-P", "-m", __package__, *arguments])
-        logger.debug(f"{command} <<< {shlex.quote(text)}")
-        _perform(task, options.output, options.code)
+        logger.debug(f"{_by_hand(options)} <<< {shlex.quote(text)}")
+        _perform(_function(options.stage), task, options.output, options.code)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
@@ -72,12 +72,32 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def _perform(task: Task, outputs: list[str], planned: str) -> None:
-    stage = _function_of(task.stage)
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__, fromfile_prefix_chars="@")
+    parser.add_argument("stage", choices=[name for names in _MODULES.values() for name in names])
+    for name in _INPUTS:
+        parser.add_argument(f"--{name}", nargs="*", metavar="FILE")
+    parser.add_argument("--output", nargs="+", required=True)
+    parser.add_argument("--log", type=Path)
+    parser.add_argument("--code", help="the hash of the code that was planned")
+    return parser
+
+
+def _by_hand(options: argparse.Namespace) -> str:
+    words = [sys.executable, "-P", "-m", __package__, options.stage]
+    for name, given in vars(options).items():
+        if name != "stage" and given is not None:
+            words += [f"--{name}", *(given if isinstance(given, list) else [str(given)])]
+    return shlex.join(words)
+
+
+def _perform(
+    stage: Callable[..., None], task: Task, outputs: list[str], planned: str | None
+) -> None:
     inputs = list(map(Path, task.input_files))
     files.search_in(map(Path, task.folders))
     WATCH.ours = {path.absolute() for path in inputs}
-    writer = Writer(task.stage, task.parameters, outputs, inputs, planned, task.declared)
+    writer = Writer(task.stage, task.parameters, outputs, inputs, planned or "", task.declared)
     writer.require_same_code("was planned")
     is_first = first_of_its_cause()
 
@@ -89,8 +109,7 @@ def _perform(task: Task, outputs: list[str], planned: str) -> None:
         stage(writer, **_arguments(task, stage))
 
 
-def _function_of(stage: str) -> Callable[..., None]:
-    name = "run" if records.is_run(stage) else stage
+def _function(name: str) -> Callable[..., None]:
     module = next(module for module, names in _MODULES.items() if name in names)
     return getattr(import_module(f"..{module}", __package__), name)
 
@@ -100,9 +119,11 @@ def _arguments(task: Task, stage: Callable[..., None]) -> dict[str, Any]:
     values = {**task.parameters, **task.details}
     if "cell" in values:
         values["cell"] = Cell.from_record(values["cell"])
+    wanted = inspect.signature(stage).parameters
     for name, given in task.inputs.items():
-        values[name] = Path(given) if isinstance(given, str) else list(map(Path, given))
-    return {name: values[name] for name in values.keys() & inspect.signature(stage).parameters}
+        paths = list(map(Path, given))
+        values[name] = paths[0] if wanted[name].annotation is Path else paths
+    return {name: values[name] for name in values.keys() & wanted}
 
 
 def _start_log(log: Path | None) -> None:

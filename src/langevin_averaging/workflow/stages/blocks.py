@@ -29,10 +29,10 @@ def block(
     save_seconds: float,
     keep_runs: bool,
     declared_by_seed: list[list[str]],
-    rungs: Path | None = None,
+    rungs: list[Path],
 ) -> None:
-    """Write the metrics of a block of seeds. `rungs` is the pilot's file, if n is auto."""
-    sizes = load_arrays(rungs)[0]["n"].tolist() if rungs else cell.model.sizes
+    """Write the metrics of a block of seeds. `rungs` holds the pilot's file, if n is auto."""
+    sizes = load_arrays(rungs[0])[0]["n"].tolist() if rungs else cell.model.sizes
     rows = []
     for seed, declared in zip(cell.seeds, declared_by_seed, strict=True):
         runs = _RunsOfSeed(writer, cell, seed, declared, len(sizes), save_seconds, keep_runs)

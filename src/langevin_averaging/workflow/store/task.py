@@ -33,8 +33,10 @@ class Task:
         return [path for given in self.inputs.values() if given for path in as_list(given)]
 
     def to_json(self) -> str:
-        return canonical_json({each.name: getattr(self, each.name) for each in fields(Task)})
+        """Leave out the inputs, which a rule's command names."""
+        names = [each.name for each in fields(Task) if each.name != "inputs"]
+        return canonical_json({name: getattr(self, name) for name in names})
 
     @staticmethod
-    def from_json(text: str) -> "Task":
-        return Task(**json.loads(text))
+    def from_json(text: str, inputs: Mapping[str, str | list[str]]) -> "Task":
+        return Task(**json.loads(text), inputs=inputs)
