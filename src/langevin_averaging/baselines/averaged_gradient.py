@@ -13,7 +13,7 @@ from ..helpers.keys import COUNT, COUNT_OR_AUTO, Key, Value
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..method import BUDGET, Method, Options
-from ..models.lazy_tensor import LazyTensor
+from ..models.abilities import abilities_of
 from ..models.model import Model
 from ..models.problem import Problem, dimension, drift_gradients, order
 from ..theory import bounds, parity
@@ -40,7 +40,7 @@ def averaged_gradient(
     Once the centre is on the sphere, plain gradient descent finishes. There are 10 `steps` by
     default, or as many as a `budget` of gradients pays for.
     """
-    if isinstance(problem, LazyTensor):
+    if not abilities_of(problem).many_queries:
         raise ValueError(
             "averaged_gradient needs a stored tensor. A lazy one answers a few queries, and each "
             "replica of each step is one: draw the problem without lazy=True"

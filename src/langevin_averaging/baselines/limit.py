@@ -8,9 +8,8 @@ from .. import sphere
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..method import Method, Options
-from ..models.lazy_tensor import LazyTensor
 from ..models.model import Model
-from ..models.problem import order, require
+from ..models.problem import KnowsTrace, order, require
 from ..theory import bounds, parity, prediction
 
 
@@ -21,14 +20,14 @@ class Averageable(Protocol):
 
 
 @one_thread()
-def stationary_limit(problem: Averageable | LazyTensor, *, rank: int = 1) -> np.ndarray:
+def stationary_limit(problem: Averageable | KnowsTrace, *, rank: int = 1) -> np.ndarray:
     """Return the unit vector (d,) that the paper's estimator converges to on this data.
 
     For `rank` above 1, return the eigenvectors (rank, d) of the order-2 statistic that lie
     farthest from the bulk, for any k.
     """
-    require(problem, Averageable | LazyTensor, "stationary_limit")
-    if isinstance(problem, LazyTensor):
+    require(problem, Averageable | KnowsTrace, "stationary_limit")
+    if isinstance(problem, KnowsTrace):
         if checks.whole("rank", rank) > 1:
             raise ValueError("rank must be 1 for a lazy tensor, whose limit is one direction")
         return problem.traced_direction()
@@ -42,7 +41,7 @@ class Limit(Method):
     name = "limit"
     function = staticmethod(stationary_limit)
     summary = "the closed form that Algorithm 1 converges to"
-    problem = Averageable | LazyTensor
+    problem = Averageable | KnowsTrace
 
     def queries(self, model: Model, options: Options) -> float:
         return 0

@@ -7,9 +7,8 @@ import numpy as np
 from .. import sphere
 from ..helpers.threads import one_thread
 from ..method import Method, Options
-from ..models.lazy_tensor import LazyTensor
 from ..models.model import Model
-from ..models.problem import order, require
+from ..models.problem import KnowsTrace, order, require
 from ..theory import bounds, parity, prediction
 
 
@@ -20,10 +19,10 @@ class Traceable(Protocol):
 
 
 @one_thread()
-def partial_trace(problem: Traceable | LazyTensor) -> np.ndarray:
+def partial_trace(problem: Traceable | KnowsTrace) -> np.ndarray:
     """Return the traced vector's direction (odd k) or the traced matrix's top eigenvector."""
-    require(problem, Traceable | LazyTensor, "partial_trace")
-    if isinstance(problem, LazyTensor):
+    require(problem, Traceable | KnowsTrace, "partial_trace")
+    if isinstance(problem, KnowsTrace):
         return problem.traced_direction()
     k = order(problem, "for its parity")
     return sphere.leading_direction(problem.traced(parity.moment_order(k)))
@@ -33,7 +32,7 @@ class PartialTrace(Method):
     name = "partial_trace"
     function = staticmethod(partial_trace)
     summary = "the tensor or Hermite moment, summed over pairs of equal indices"
-    problem = Traceable | LazyTensor
+    problem = Traceable | KnowsTrace
 
     def queries(self, model: Model, options: Options) -> float:
         return 0

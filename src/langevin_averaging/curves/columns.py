@@ -57,7 +57,7 @@ def of_model(model: Model) -> dict[str, Any]:
     options = model.options
     links = {name: str(options[name]) for name in ("link", "student") if name in options}
     sizes = {"k": model.k, "d": model.d}
-    lazy = {"lazy": True} if model.is_lazy else {}
+    lazy = {} if model.abilities.holds_data else {"lazy": True}
     return sizes | numbers(options, "noise") | {"model": model.shown_name()} | links | lazy
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from .. import sphere
 from ..helpers import checks
-from ..models.lazy_tensor import LazyTensor
+from ..models.abilities import abilities_of
 from ..models.model import MODELS, Model, Problems
-from ..models.problem import offers
-from ..models.tensor_pca import LazyTensorModel
+from ..models.problem import overrides
 
 
 def checked_result(result: Any, d: int) -> tuple[Any, np.ndarray | None]:
@@ -32,6 +31,8 @@ def checked_result(result: Any, d: int) -> tuple[Any, np.ndarray | None]:
 class _AnyModel(Model):
     """It has the costs that `Model` assumes: those of n rows of d + 1 numbers."""
 
+    problem = object
+
     def draw(self, seed: int) -> Problems:
         raise NotImplementedError
 
@@ -39,11 +40,12 @@ class _AnyModel(Model):
 def priced_as(problem: Any, k: int, d: int, n: int) -> Model:
     """Return the model whose costs such a problem has at these sizes. Its own may be smaller."""
     sizes: dict[str, Any] = {"k": k, "d": d, "low": n, "high": n}
-    if isinstance(problem, LazyTensor):
-        return LazyTensorModel(lazy=True, **sizes)
-    for kind in MODELS.values():
-        if kind.planted and offers(problem, kind.problem):
-            return kind(**{key.name: key.default for key in kind.keys}, **sizes)
+    for kind in (kind for kind in MODELS.values() if kind.planted):
+        options = {key.name: key.default for key in kind.keys}
+        if "lazy" in options and not abilities_of(problem).holds_data:
+            options["lazy"] = True
+        if isinstance(problem, kind.kind_with(options).problem) and not overrides(problem):
+            return kind.with_options(options, **sizes)
     return _AnyModel(**sizes)
 
 

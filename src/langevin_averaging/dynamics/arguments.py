@@ -1,13 +1,15 @@
 """The arguments of `langevin`, checked before any drift is evaluated."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..helpers import checks, work
-from ..models.lazy_tensor import LazyTensor
+from ..models.abilities import Abilities, abilities_of
 from ..models.problem import Problem, dimension
+from ..models.tensor import Tensor
 from . import batch_choice, controls, defaults
 from .controls import Schedule
 from .driver import require_room
@@ -33,7 +35,7 @@ class Arguments:
     burn_in: float
     batch_size: int | str | None  # a number, "auto", or None for the exact drift
     compiled: bool
-    lazy: bool  # whether the problem is a lazy tensor
+    abilities: Abilities  # of the problem
 
 
 def checked_arguments(
@@ -66,10 +68,10 @@ def checked_arguments(
         T = checks.positive("T", T)
     longest_dt = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
 
-    if isinstance(problem, LazyTensor):
-        problem.require_room(lazy_queries(eps, T, dt, chains, budget))
-    lazy = isinstance(problem, LazyTensor)
-    require_room(d, chains, has_moments=not lazy)
+    abilities = abilities_of(problem)
+    if not abilities.many_queries:
+        cast(Tensor, problem).require_room(lazy_queries(eps, T, dt, chains, budget))
+    require_room(d, chains, has_moments=abilities.second_moment)
     if T is not None:
         require_end(f"T = {T:.3g}", T, longest_dt)
         if burn_in >= T:
@@ -92,7 +94,7 @@ def checked_arguments(
         burn_in=burn_in,
         batch_size=batch_size,
         compiled=compiled,
-        lazy=lazy,
+        abilities=abilities,
     )
 
 

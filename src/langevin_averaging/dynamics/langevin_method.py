@@ -88,7 +88,7 @@ class Langevin(Dynamics):
         return lazy_queries(eps, T, dt, chains, options.get("budget"))
 
     def remarks(self, model: Model, options: Options) -> list[str]:
-        if model.is_lazy or options.get("budget"):
+        if not model.abilities.many_queries or options.get("budget"):
             return []
         exact, sampled = (
             self.cost(model, model.high, each).seconds

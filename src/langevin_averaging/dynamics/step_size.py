@@ -39,7 +39,7 @@ def integrate_with_refinement(
     attempts before it.
     """
     given, source = settings.given, settings.source
-    if given.lazy:
+    if not given.abilities.unchanged_by_use:
         journal = None  # what was drawn of the tensor is not saved, so a killed run starts anew
     saved = journal.restore() if journal else None
     grid = _first_grid(settings)
@@ -62,7 +62,11 @@ def integrate_with_refinement(
         )
         burn_in = _burn_in_steps(given.burn_in, grid, settings.T)
         simulation = Simulation(
-            process, grid.steps, copy.deepcopy(rng), burn_in, has_moments=not given.lazy
+            process,
+            grid.steps,
+            copy.deepcopy(rng),
+            burn_in,
+            has_moments=given.abilities.second_moment,
         )
         simulation.complete(journal, saved, progress)
         if not process.needs_refining(simulation.done):

@@ -16,6 +16,7 @@ from ..helpers import checks, work
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from . import lazy_noise
+from .abilities import Abilities
 from .tensor import Tensor
 
 MOST_N = 2**60  # a search's cap, which is just above 10¹⁸ and fits a table's whole numbers
@@ -39,6 +40,14 @@ class LazyTensor(Tensor):
 
     Each answer depends on the queries before it. So threads take turns, and it cannot be copied.
     """
+
+    abilities = Abilities(
+        holds_data=False,
+        many_queries=False,
+        second_moment=False,
+        unchanged_by_use=False,
+        cost_follows_n=False,
+    )
 
     def __init__(self, d: int, k: int, n: float, seed: int) -> None:
         self.d, self.k, self.n = d, k, n

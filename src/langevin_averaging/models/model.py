@@ -1,32 +1,28 @@
 """A model makes problems for the workflow, and says all that the workflow needs to know of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, ClassVar
 
 import numpy as np
 
 from .. import sphere
 from ..helpers import streams
-from ..helpers.cost import FLOPS, Cost
 from ..helpers.keys import Key, Value, spell
+from .abilities import Abilities, abilities_of
+from .pricing import Priced
 from .problem import Problem
 
 # Gives the problem with the first n samples of one data set.
 Problems = Callable[[int], Problem]
 
 MODELS: dict[str, type["Model"]] = {}
-SEARCHED = 0  # the `points` of a ladder whose rungs are not known beforehand
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(ABC):
-    """A data set, but for its seed.
-
-    Its n is one number, or a ladder of so many `points` from `low` to `high`. Under `n: auto`,
-    `points` is `SEARCHED`: a search starts at `low`, stops by `high`, and picks the rungs itself.
+class Model(Priced, ABC):
+    """A data set, but for its seed: how it is drawn, stored and named.
 
     A subclass is in `MODELS` once its file is imported. It has a field for each of its `keys`,
     which become keys of the config, folders in a path and columns of the tables.
@@ -49,13 +45,6 @@ class Model(ABC):
     uses_plain_seed: ClassVar[bool] = False
     planted: ClassVar[bool] = True
     is_file: ClassVar[bool] = False
-    seconds_per_entry: ClassVar[float] = 5e-9  # of one pass over the data in NumPy
-
-    k: int
-    d: int
-    low: int
-    high: int
-    points: int = 1
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
@@ -71,9 +60,20 @@ class Model(ABC):
         return cls
 
     @classmethod
+    def with_options(cls, options: Mapping[str, Value], **fields: Any) -> "Model":
+        """Return the model with these values of its keys, and these other fields."""
+        kind: Any = cls.kind_with(options)
+        return kind(**options, **fields)
+
+    @classmethod
     def fixed_order(cls, options: Mapping[str, Any]) -> int | None:
         """Return k, if these values of the model's keys leave no choice of it."""
         return None
+
+    @property
+    def abilities(self) -> Abilities:
+        """Those of its problems."""
+        return abilities_of(self.problem)
 
     def has_law(self) -> bool:
         """Tell whether a `Sampler` draws from it."""
@@ -108,72 +108,6 @@ class Model(ABC):
 
     def from_arrays(self, arrays: Mapping[str, np.ndarray], seed: int) -> Problems:
         raise NotImplementedError
-
-    def entries(self, n: int) -> float:
-        """Return how many numbers the problem with n samples holds."""
-        return n * (self.d + 1)
-
-    @property
-    def seconds_per_row_step(self) -> float:
-        """What a step of SGD takes beyond a kernel's time."""
-        return 0
-
-    def drift_gradients(self, n: int) -> float:
-        """Return what one evaluation of the drift takes of a budget."""
-        return n
-
-    def stored_bytes(self) -> float:
-        return 4 * self.entries(self.high)
-
-    def working_bytes(self) -> float:
-        """Return the memory that a job needs to hold the data set and pass over it."""
-        return 16 * self.entries(self.high)
-
-    def drift_cost(self, n: int, evaluations: float) -> Cost:
-        """Return the cost of so many evaluations of the drift, with their set-up."""
-        return Cost(evaluations * 40 * self.entries(n) / FLOPS)
-
-    def break_even(self, n: int, evaluations: float) -> float:
-        """Return the batch that costs as much as the exact drift, or 0 if it cannot be sampled."""
-        return n
-
-    def batch_bytes(self, n: int, batch: float) -> float:
-        """Return the memory that a sampled drift needs, beside the data."""
-        return 32 * n + 12 * batch * self.d
-
-    def term_variance(self, n: int) -> float:
-        """Return a typical E‖b̂ − b‖² for a batch of one."""
-        return 1.3 * self.k * self.d
-
-    def slowdown(self, n: int) -> float:
-        """Return how much longer than on a tensor Algorithm 1's default run is."""
-        return 1.0
-
-    @cached_property
-    def sizes(self) -> list[int]:
-        assert not self.is_searched
-        if not self.is_ladder:
-            return [self.high]
-        rungs = np.geomspace(float(self.low), float(self.high), self.points)
-        return sorted({round(float(f"{rung:.12g}")) for rung in rungs})
-
-    @property
-    def is_ladder(self) -> bool:
-        return self.points != 1
-
-    @property
-    def is_searched(self) -> bool:
-        return self.points == SEARCHED
-
-    @property
-    def is_lazy(self) -> bool:
-        """Whether its problems are lazy tensors, whose cost follows the queries and not n."""
-        return False
-
-    def spanning(self, sizes: Sequence[int]) -> Self:
-        """Return it on the range of these n. A ladder stays one, even on a single rung."""
-        points = max(len(sizes), 2) if self.is_ladder else 1
-        return replace(self, low=min(sizes), high=max(sizes), points=points)
 
     @property
     def options(self) -> dict[str, Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -33,6 +33,12 @@ class Problem(Protocol):
 
     def drift(self, theta: np.ndarray) -> np.ndarray:
         """Return minus the loss's gradient on the sphere (chains, d)."""
+
+
+@runtime_checkable
+class KnowsTrace(Protocol):
+    def traced_direction(self) -> np.ndarray:
+        """Return the direction of the partial trace and of the limit, with no d × d array."""
 
 
 def built_in(kind: Kind) -> Kind:

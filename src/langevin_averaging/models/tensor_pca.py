@@ -230,10 +230,6 @@ class LazyTensorModel(TensorModel):
     def draw(self, seed: int) -> Problems:
         return lambda n: LazyTensor(self.d, self.k, n, seed)
 
-    @property
-    def is_lazy(self) -> bool:
-        return True
-
     def held_out_size(self, n: int) -> int:
         return 0
 

@@ -1,21 +1,14 @@
 """Refuse a method or an estimator that does not apply to a model, before any work."""
 
-from contextlib import suppress
-from dataclasses import replace
-
-import numpy as np
-
-from ...dynamics.langevin import langevin
-from ...dynamics.run import at_checkpoints
 from ...estimators import ESTIMATORS
 from ...helpers.errors import KeyedError
 from ...method import Dynamics
 from ...models.model import Model
-from ...models.tensor_pca import tensor_pca
 from ..own import functions
 from ..own.function_model import FunctionModel
 from ..store.cells import Call, Cell
 from .grid import Curve
+from .history import reads_history
 from .schema import within
 
 
@@ -29,22 +22,22 @@ def check(curve: Curve) -> None:
                 _check_estimator(name, curve.call, model, rank)
 
 
-def check_on_lazy(curve: Curve) -> None:
-    """Refuse a method or an estimator that needs more than a lazy tensor has."""
+def check_abilities(curve: Curve) -> None:
+    """Refuse a method or an estimator that needs more than the model's problems can do."""
     model, method = curve.cell.model, curve.call.described
-    options = curve.call.arguments_at(model.low)
-    if not (model.is_lazy and method.needs_data(options)):
+    options, abilities = curve.call.arguments_at(model.low), model.abilities
+    if not method.needs_data(options):
         return
-    if curve.cell.rank > 1:
+    if curve.cell.rank > 1 and not abilities.second_moment:
         raise KeyedError("rank", "a subspace needs a d × d array, and a lazy tensor has none")
     with within(f"methods.{curve.method}"):
-        if method.queries(model, options) is None:
+        if not abilities.many_queries and method.queries(model, options) is None:
             raise ValueError(
                 "it needs a stored tensor. A lazy one answers a few queries or gives its limit, "
                 "and never both"
             )
-        for name in curve.estimators or ():
-            if name in ESTIMATORS and ESTIMATORS[name].needs_second_moment(model.k):
+        for name in ESTIMATORS.keys() & (curve.estimators or ()):
+            if ESTIMATORS[name].needs_second_moment(model.k) and not abilities.second_moment:
                 cause = (
                     f"{name} needs the second moment, which a run on a lazy tensor does not keep"
                 )
@@ -90,8 +83,8 @@ def _check_call(call: Call, cell: Cell) -> None:
 
 def _check_estimator(name: str, call: Call, model: Model, rank: int) -> None:
     if name not in ESTIMATORS:
-        functions.estimator(name, model.k, rank)
-        if model.is_ladder and _reads_history(name, call, model.k, rank):
+        estimator = functions.estimator(name, model.k, rank)
+        if model.is_ladder and reads_history(estimator, call.arguments, rank):
             raise ValueError(
                 f"{name} reads a run's earlier checkpoints, and a ladder keeps only the last. "
                 "List the values of n, or use burn_in for a tail average"
@@ -100,16 +93,3 @@ def _check_estimator(name: str, call: Call, model: Model, rank: int) -> None:
         raise ValueError(f"{name} needs new samples, and {model.shown_name()} has none to give")
     elif rank > 1 and not ESTIMATORS[name].subspace:
         raise ValueError(f"{name} gives one direction, and rank is {rank}")
-
-
-def _reads_history(name: str, call: Call, k: int, rank: int) -> bool:
-    """Try a user's estimator on a small run, with all its checkpoints and with the last alone."""
-    estimator = functions.estimator(name, k, rank)
-    run = langevin(tensor_pca(rank + 3, 1, 1)[0], eps=0.1, T=0.5, chains=8, compiled=False)
-    run, results = replace(run, parameters=call.arguments | run.parameters), []
-    # One that fails on the whole run, or is random, shows nothing here.
-    with suppress(Exception), np.errstate(all="ignore"):
-        for kept in (slice(None), slice(None), slice(-1, None)):
-            results.append(estimator(at_checkpoints(run, kept)))
-    repeats = len(results) >= 2 and np.array_equal(results[0], results[1])
-    return repeats and not (len(results) == 3 and np.array_equal(results[0], results[2]))

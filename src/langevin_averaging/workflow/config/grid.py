@@ -12,28 +12,23 @@ from ...curves import naming, search
 from ...estimators import ESTIMATORS
 from ...helpers.errors import KeyedError
 from ...helpers.keys import Key
-from ...links.link import MAX_DEGREE
 from ...method import BUDGET, METHODS
 from ...models import lazy_tensor
-from ...models.model import SEARCHED, Model
-from ..own import file_model
-from ..own.function_model import FunctionModel
+from ...models.model import Model
 from ..own.functions import OwnMethod
 from ..store.cells import OWN, Call, Cell, Search
-from .model_entries import Variant, variants
+from .data_sets import cases, data_sets
 from .options import (
-    DIMENSION,
     ESTIMATORS_KEY,
     MOST_SEEDS,
     OWN_VALUES,
-    SIZE,
     Ladder,
     MethodEntry,
     OwnMethodEntry,
+    Word,
 )
 from .schema import Experiment, Limits, within
 
-_MOST_RUNGS = 1000
 _FIRST_TUNING_SEED = MOST_SEEDS  # no count of seeds reaches it, so more seeds rerun no scan
 
 
@@ -57,7 +52,7 @@ def count_runs(experiment: Experiment) -> int:
         for entry in entries:
             sizes = entry.n or experiment.n
             lists = [
-                list(_cases(experiment, entry)),
+                list(cases(experiment, entry)),
                 entry.d or experiment.d or ["from a file"],
                 [sizes] if isinstance(sizes, Ladder) else sizes or ["from a file"],
                 entry.seeds or experiment.seeds,
@@ -104,7 +99,8 @@ def expand(experiment: Experiment, limits: Limits) -> list[Curve]:
         # but formulas that meet at one d are still two curves.
         keys = map(naming.to_column, (curve.method_keys, curve.model_keys))
         found.setdefault((curve.cell, curve.method, *keys, curve.estimators), curve)
-        if curve.call.described.shares_job and not (curve.cell.search or curve.cell.model.is_lazy):
+        can_share = curve.cell.model.abilities.unchanged_by_use and not curve.cell.search
+        if can_share and curve.call.described.shares_job:
             shared[curve.cell.model, curve.cell.seeds].add(curve.call)
     result = []
     for curve in found.values():
@@ -126,7 +122,7 @@ def _blocks(cell: Cell, size: int) -> list[Cell]:
 def _capped(model: Model, call: Call, limits: Limits) -> Model:
     """Return a searched model with its cap. A method that needs no data set needs no memory."""
     needs_data = call.described.needs_data(call.arguments)
-    if model.is_lazy and needs_data:
+    if needs_data and not model.abilities.cost_follows_n:
         return replace(model, high=lazy_tensor.MOST_N)
 
     def needed_bytes(n: int) -> float:
@@ -139,119 +135,35 @@ def _curves(experiment: Experiment, limits: Limits) -> Iterator[Curve]:
     for name, entries in experiment.methods.items():
         functions = {getattr(entry, "function", None) for entry in entries}
         for entry in entries:
-            seeds = tuple(entry.seeds or experiment.seeds)
-            of_entry = (
-                {"function": entry.function}
-                if len(functions) > 1 and hasattr(entry, "function")
-                else {}
-            )
-            with within(f"methods.{name}"):
-                chosen = _estimators(entry)
-                if not list(_cases(experiment, entry)):
-                    cause = "none of these orders, with its `lazy`, is in the experiment"
-                    raise KeyedError("k", f"{cause} (K is k, unless your function names it)")
-            own = tuple(each for each in chosen or () if each not in ESTIMATORS)
-            for model, n_formula, model_keys in _data_sets(experiment, name, entry):
-                for call, keys in _calls(name, entry, model, experiment.rank):
-                    cell = Cell(model, (call,), seeds, experiment.rank, own)
-                    # In so few steps the average shows nothing, and for even k it is not kept.
-                    shown = chosen or (("last",) if model.is_lazy and cell.dynamics else None)
-                    if model.is_searched:
-                        found = Search(
-                            experiment.level, seeds[: search.PILOT_SEEDS], shown or ("average",)
-                        )
-                        cell = replace(cell, model=_capped(model, call, limits), search=found)
-                    yield Curve(cell, call, name, of_entry | keys, model_keys, n_formula, shown)
+            for curve in _curves_of_entry(experiment, name, entry):
+                if len(functions) > 1:  # the function then tells a method's curves apart
+                    keys = {"function": str(curve.call.function), **curve.method_keys}
+                    curve = replace(curve, method_keys=keys)
+                is_searched = curve.cell.model.is_searched
+                yield _with_search(curve, experiment.level, limits) if is_searched else curve
 
 
-def _cases(experiment: Experiment, entry: MethodEntry) -> Iterator[tuple[Variant, int]]:
-    """Return each variant of each model, with k. Those of one panel come together."""
-    panels = defaultdict(list)
-    for variant in variants(experiment):
-        fixed = variant.kind.fixed_order(variant.named)
-        for k in [fixed] if fixed else [int(float(k)) for k in experiment.k or []]:
-            if k > MAX_DEGREE:
-                raise KeyedError("k", f"{k} is above the greatest, {MAX_DEGREE}")
-            if (entry.k is None or str(k) in entry.k) and _has_laziness(entry, variant):
-                panels[variant.kind, k, variant.named.get("link")].append((variant, k))
-    return chain.from_iterable(panels.values())
+def _curves_of_entry(experiment: Experiment, name: str, entry: MethodEntry) -> Iterator[Curve]:
+    with within(f"methods.{name}"):
+        chosen = _estimators(entry)
+        if not list(cases(experiment, entry)):
+            cause = "none of these orders, with its `lazy`, is in the experiment"
+            raise KeyedError("k", f"{cause} (K is k, unless your function names it)")
+    seeds = tuple(entry.seeds or experiment.seeds)
+    own = tuple(each for each in chosen or () if each not in ESTIMATORS)
+    for model, n_formula, model_keys in data_sets(experiment, name, entry):
+        for call, keys in _calls(name, entry, model, experiment.rank):
+            cell = Cell(model, (call,), seeds, experiment.rank, own)
+            is_short = cell.dynamics and not model.abilities.many_queries
+            shown = chosen or (("last",) if is_short else None)
+            yield Curve(cell, call, name, keys, model_keys, n_formula, shown)
 
 
-def _has_laziness(entry: MethodEntry, variant: Variant) -> bool:
-    """Tell whether a variant is among those that an entry's `lazy` picks."""
-    wanted = None if isinstance(entry, OwnMethodEntry) else entry.model_dump()["lazy"]
-    return wanted is None or variant.named.get("lazy", "false") in wanted
-
-
-def _data_sets(
-    experiment: Experiment, name: str, entry: MethodEntry
-) -> Iterator[tuple[Model, str, naming.Keys]]:
-    """Yield each data set, its formula for n, and the keys that tell it from the others."""
-    for variant, k in _cases(experiment, entry):
-        if variant.kind.is_file:
-            with within("model"):
-                fixed = file_model.sizes_of(**variant.given)
-            dimensions = [fixed.pop("d")]
-        else:
-            with within(_place(name, entry, "d")):
-                dimensions = [int(DIMENSION.resolve(text, k=k)) for text in entry.d or experiment.d]
-        for d in dimensions:
-            options: dict[str, Any] = {}
-            for key, text in variant.texts.items():
-                with within(key.name if key in variant.kind.keys else f"model.{key.name}"):
-                    options[key.name] = key.values.resolve(text, d=d, k=k)
-            if variant.kind.is_file:
-                listed = [(fixed, str(fixed["high"]))]
-            else:
-                numbers = {n.lower(): v for n, v in options.items() if type(v) in (int, float)}
-                listed = list(_sizes(experiment, name, entry, numbers | {"d": d, "k": k}))
-            if variant.kind is FunctionModel:
-                options = {"settings": tuple(options.items())}
-            for sizes, formula in listed:
-                kind = variant.kind.kind_with(options)
-                model = kind(k=k, d=d, **sizes, **options, **variant.given)
-                yield model, formula, variant.keys
-
-
-def _place(name: str, entry: MethodEntry, key: str) -> str:
-    return f"methods.{name}.{key}" if getattr(entry, key) else key
-
-
-def _sizes(
-    experiment: Experiment, name: str, entry: MethodEntry, variables: dict[str, Any]
-) -> Iterator[tuple[dict[str, int], str]]:
-    sizes = entry.n or experiment.n
-    least = 1 if isinstance(entry, OwnMethodEntry) else METHODS[name].least_samples
-    for size in [sizes] if isinstance(sizes, Ladder) else sizes:
-        with within(_place(name, entry, "n")):
-            (low, high, points), formula = _resolve_size(size, variables)
-            if low < least:
-                raise ValueError(f"{name} needs at least {least} samples")
-        yield {"low": low, "high": high, "points": points}, formula
-
-
-def _resolve_size(
-    size: str | Ladder, variables: dict[str, Any]
-) -> tuple[tuple[int, int, int], str]:
-    at = f"at d = {variables['d']}, k = {variables['k']}"
-
-    def count(text: str) -> int:
-        n = round(float(SIZE.resolve(text, **variables)))
-        if n < 1:
-            raise ValueError(f"{text} rounds to no samples {at}")
-        return n
-
-    if size == "auto":
-        start = search.first_size(variables["d"])
-        return (start, start, SEARCHED), "auto"  # `_capped` sets its end, by the method
-    if not isinstance(size, Ladder):
-        return (count(size), count(size), 1), size
-    low, high = count(size.low), count(size.high)
-    if low >= high:
-        raise ValueError(f"{at} 'from' is {low}, which is not below 'to', {high}")
-    if size.points > _MOST_RUNGS:
-        raise KeyedError("points", f"a ladder has at most {_MOST_RUNGS} rungs")
-    return (low, high, size.points), f"{size.low} to {size.high}"
+def _with_search(curve: Curve, level: float, limits: Limits) -> Curve:
+    cell = curve.cell
+    found = Search(level, cell.seeds[: search.PILOT_SEEDS], curve.estimators or ("average",))
+    cell = replace(cell, model=_capped(cell.model, curve.call, limits), search=found)
+    return replace(curve, cell=cell)
 
 
 def _estimators(entry: MethodEntry) -> tuple[str, ...] | None:
@@ -281,9 +193,9 @@ def _choices(name: str, entry: MethodEntry) -> dict[Key, list[str]]:
 def _own_key(name: str, texts: list[str]) -> tuple[Key, list[str]]:
     """A formula in n is text to a user's function, unless it is a budget, as ours may be."""
     key = Key(name, OWN_VALUES, "", always_named=True)
-    if name == BUDGET.name and any(text.startswith("'") for text in texts):
+    if name == BUDGET.name and any(isinstance(text, Word) for text in texts):
         with suppress(ValueError):
-            formulas = BUDGET.values.texts([text.strip("'") for text in texts])
+            formulas = BUDGET.values.texts([getattr(text, "typed", text) for text in texts])
             return replace(key, values=BUDGET.values), formulas
     return key, texts
 

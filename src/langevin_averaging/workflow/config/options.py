@@ -174,6 +174,17 @@ class OwnMethodEntry(UsersFunction, MethodEntry):
             raise KeyedError("function", str(error)) from None
 
 
+class Word(str):
+    """A value that is no formula. Tables show it in quotes, so that '1' differs from 1."""
+
+    typed: str
+
+    def __new__(cls, typed: str) -> Self:
+        word = super().__new__(cls, f"'{typed}'")
+        word.typed = typed
+        return word
+
+
 class _OwnValues(Values):
     """Whole numbers arrive as int, true and false as bool, and what is no formula as text."""
 
@@ -183,11 +194,11 @@ class _OwnValues(Values):
         try:
             return super().text(value)
         except ValueError:
-            return "'" + str(value).removeprefix("'").removesuffix("'") + "'"
+            return Word(str(value).removeprefix("'").removesuffix("'"))
 
     def resolve(self, text: str, **variables: float) -> Value:
-        if text.startswith("'"):
-            return {"true": True, "false": False}.get(text[1:-1].lower(), text[1:-1])
+        if isinstance(text, Word):
+            return {"true": True, "false": False}.get(text.typed.lower(), text.typed)
         value = float(super().resolve(text, **variables))
         return int(value) if value.is_integer() else value
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -15,6 +16,7 @@ from ...dynamics.batches import can_sample
 from ...helpers.cost import Cost
 from ...helpers.errors import MethodError
 from ...helpers.keys import Value
+from ...models.abilities import Abilities
 from ...models.model import Model, Problems
 from ...models.problem import dimension, drift_gradients, losses, plain_drift
 from ...models.rows import has_own_rows
@@ -39,6 +41,10 @@ class FunctionModel(Model):
     def __post_init__(self) -> None:
         object.__setattr__(self, "settings", tuple(map(tuple, self.settings)))  # JSON has lists
 
+    @classmethod
+    def with_options(cls, options: Mapping[str, Value], **fields: Any) -> Model:
+        return cls(settings=tuple(options.items()), **fields)
+
     @property
     def options(self) -> dict[str, Value]:
         return dict(self.settings)
@@ -54,8 +60,8 @@ class FunctionModel(Model):
         return own_problems.priced_as(self._small_problem(), self.k, self.d, self.high)
 
     @property
-    def is_lazy(self) -> bool:
-        return self._priced_as.is_lazy
+    def abilities(self) -> Abilities:
+        return self._priced_as.abilities
 
     def entries(self, n: int) -> float:
         return self._priced_as.entries(n)

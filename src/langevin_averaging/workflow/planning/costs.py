@@ -64,13 +64,12 @@ def _start(cell: Cell) -> Cost:
 
 
 def _matrix_entries(model: Model) -> int:
-    """Nothing holds a d × d array on a lazy tensor."""
-    return 0 if model.is_lazy else model.d**2
+    return model.d**2 if model.abilities.second_moment else 0
 
 
 def _call_cost(call: Call, model: Model, n: int) -> Cost:
     method, options = call.described, call.arguments_at(n)
-    if model.is_lazy and method.needs_data(options):
+    if not model.abilities.many_queries and method.needs_data(options):
         queries = model.drift_cost(n, method.queries(model, options) or 0)
         return Cost(queries.seconds + 1e-3 + 1e-6 * model.d, queries.memory)
     return method.cost(model, n, options)
@@ -102,7 +101,8 @@ def run_job(cell: Cell, stored: bool) -> Cost:
 def estimate_job(cell: Cell, run: Cost) -> Cost:
     model, seeds = cell.model, len(cell.seeds)
     held_out = model.entries(model.held_out_size(model.high)) if cell.may_be_runs else 0
-    directions = 300 if cell.may_be_runs and not model.is_lazy else run.disk / (8 * model.d)
+    has_history = cell.may_be_runs and model.abilities.many_queries
+    directions = 300 if has_history else run.disk / (8 * model.d)
     seconds = seeds * (run.disk * 3e-8 + held_out * len(_sizes(model)) * 8 * NORMAL)
     size = 8 * model.d * directions * seeds
     memory = _NUMPY.memory + 4 * (run.disk + size) + 30 * held_out

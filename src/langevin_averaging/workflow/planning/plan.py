@@ -40,7 +40,7 @@ class Plan:
         self._metrics_bytes = cache(self._sum_metrics_bytes)
         if check:
             self._check_size()
-            self._check_lazy_calls()
+            self._check_abilities()
             limit = config.limits.memory_gb
             self.check_memory(limit, f"limits.memory_gb is {limit:g}")
             self._check_time_and_disk()
@@ -204,7 +204,7 @@ class Plan:
         for name, cell in self.all_cells():
             if (needed := self.run_cost(cell).memory / GB) > available_gb:
                 model, advice = cell.model, ""
-                if model.is_lazy:
+                if not model.abilities.many_queries:
                     spare = available_gb * GB - costs.LEAST_RUN_BYTES
                     advice = f". {how_many_fit(model.d, model.k, spare)}"
                 raise ConfigError(
@@ -242,12 +242,12 @@ class Plan:
                 f"{sum(counts.values()):,} in all, and limits.jobs is {self.config.limits.jobs:,}"
             )
 
-    def _check_lazy_calls(self) -> None:
-        """Come before the costs, which a method that cannot run on a lazy tensor does not have."""
+    def _check_abilities(self) -> None:
+        """Come before the costs, which a method does not have on a model that it cannot use."""
         for name in self.names:
             with _reporting(name):
                 for curve in self.curves[name]:
-                    fit.check_on_lazy(curve)
+                    fit.check_abilities(curve)
 
     def _check_experiments(self) -> None:
         if self.config.claims and not self.claim_sources():

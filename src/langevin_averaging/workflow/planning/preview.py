@@ -65,8 +65,9 @@ def preview(plan: Plan) -> str:
 
 def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[str]:
     cells = plan.cells[name]
-    if caps := [cell.model.high for cell in cells if cell.search and not cell.model.is_lazy]:
-        where = " on stored tensors" if any(cell.model.is_lazy for cell in cells) else ""
+    capped = [cell for cell in cells if cell.model.abilities.cost_follows_n]
+    if caps := [cell.model.high for cell in capped if cell.search]:
+        where = " on stored tensors" if capped != cells else ""
         yield (
             f"In {name}, n: auto stops at n = {max(caps):,} or below{where}, and is priced at its "
             "cap. limits.auto_n and limits.auto_memory_gb set that."

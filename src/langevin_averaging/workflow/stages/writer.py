@@ -62,8 +62,11 @@ class Writer:
             known = self.about["simulated_by"]
             known += [each for each in _simulated_by(source) if each not in known]
 
-    def arrays(self, arrays: Mapping[str, Any]) -> None:
-        storage.save_arrays(self.outputs[0], arrays, self._final_record())
+    def arrays(self, arrays: Mapping[str, Any], path: str | None = None, **changed: Any) -> Record:
+        """Return the file's record. `changed` are parameters that were not known at the start."""
+        record = self._final_record() | changed
+        storage.save_arrays(path or self.outputs[0], arrays, record)
+        return record
 
     def table(self, table: Any, path: str | None = None) -> None:
         storage.save_table(path or self.outputs[0], table, self._final_record())

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from ...helpers.keys import Value, spell
 from ...method import METHODS, Dynamics
-from ...models.model import SEARCHED, Model
+from ...models.model import Model
+from ...models.sizes import SEARCHED
 from .cells import Call, Cell
 
 _DATA = "{model}/k={k}/d={d}/n={n}"
