@@ -20,12 +20,14 @@ _EMPTY = "The study was interrupted before any seed had run a whole ladder."
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """What `scaling` returns: three tables, with the workflow's columns where they apply.
+    """What `scaling` returns: tables with the workflow's columns where they apply.
 
     Attributes:
         runs: all finished runs, for `resume`, also those that only the search needed. A study of
             release 0.3.0 has none.
         interrupted: whether Ctrl-C or an error stopped it, so the tables may lack ladders or seeds.
+        tuning: each setting's score on the tuning seeds, with the picks marked. It is None without
+            `tune`, and in an interrupted study.
     """
 
     metrics: "pd.DataFrame"
@@ -33,6 +35,7 @@ class Study:
     exponents: "pd.DataFrame"
     runs: Finished | None = None
     interrupted: bool = False
+    tuning: "pd.DataFrame | None" = None
 
     def plot(
         self,
@@ -46,10 +49,10 @@ class Study:
         width: float = WIDTH,
         font_size: float = FONT_SIZE,
     ) -> "Figure":
-        """Draw n* against d, or against one of `model_keys`. The other kinds show overlap².
+        """Draw n* against d, or against one of `model_keys`. Most other kinds show overlap².
 
         Args:
-            kind: 'scaling', 'overlap', 'collapse', 'methods' or 'heat'.
+            kind: 'scaling', 'overlap', 'collapse', 'methods', 'heat' or 'tuning'.
             legend: what to call each method.
             per: the power of d by which 'scaling' divides n*: a number, or a formula in k.
             axes: the two keys that 'heat' is drawn over, such as ['n', 'd'].
@@ -60,13 +63,32 @@ class Study:
         from .plots.scaling import level_of
 
         check_page(width, font_size)
-        checks.one_of("kind", kind, ("scaling", *LADDER_VIEWS, "heat"))
+        checks.one_of("kind", kind, ("scaling", *LADDER_VIEWS, "heat", "tuning"))
         if self.metrics.empty:
             with style.page(width, font_size):
                 return style.note(_EMPTY)
         given = {"title": title, "legend": legend, "against": against, "per": per, "axes": axes}
         wording = reworded(Wording(level=level_of(self.thresholds)), kind, self.metrics, **given)
         return render(kind, partial(getattr, self), width, font_size, wording)
+
+    def latex(self, table: str, *, legend: Mapping[str, str] | None = None) -> str:
+        """Return a table for a paper, as the workflow writes it. It needs the package booktabs.
+
+        Args:
+            table: 'thresholds' or 'exponents'.
+            legend: what to call each method.
+        """
+        from .plots.latex import guarded
+        from .plots.paper_tables import PaperTables
+
+        checks.one_of("table", table, ("thresholds", "exponents"))
+        if self.metrics.empty:
+            return f"% {_EMPTY}\n"
+        wording = reworded(Wording(), "scaling", self.metrics, legend=legend)
+        tables = PaperTables(self.metrics, wording.legend)
+        if table == "thresholds":
+            return guarded(tables.thresholds(self.thresholds))
+        return guarded(tables.exponents(self.exponents))
 
     def __repr__(self) -> str:
         from .plots.findings import of_fits

@@ -13,9 +13,9 @@ import langevin_averaging as la
 from langevin_averaging.curves import flags, ladders, naming, tuning
 from langevin_averaging.plots import findings, scaling, slopes, style
 from langevin_averaging.plots.kinds import Wording
+from langevin_averaging.plots.paper_tables import PaperTables
 from langevin_averaging.plots.render import render
 from langevin_averaging.study import Study
-from langevin_averaging.workflow.reports.paper_tables import PaperTables
 
 
 def runs(method, square=lambda d, n, seed: n / (n + d**2), seeds=6, **keys):

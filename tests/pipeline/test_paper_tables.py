@@ -10,7 +10,7 @@ import pytest
 
 from langevin_averaging.curves import ladders, naming
 from langevin_averaging.plots import findings, latex
-from langevin_averaging.workflow.reports.paper_tables import PaperTables
+from langevin_averaging.plots.paper_tables import PaperTables
 
 ODD_TEXT = r"""[a]_b & 50% #1 $x^2$ {\input{x}} ~ <|> "q" -- é ą ß θ² µ ½ 中"""
 

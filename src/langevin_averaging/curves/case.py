@@ -11,11 +11,11 @@ import numpy as np
 from .._version import __version__
 from ..dynamics.run import Run, at_checkpoints
 from ..helpers.errors import MethodError
-from ..helpers.streams import method_seed
 from ..helpers.warning_hooks import naming_run
 from ..models import lazy_tensor
 from . import columns, engine, naming, own_problems, search
 from .counting import call_counted
+from .settings import Setting
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Case:
     most_n: int | None
     is_searched: bool
 
-    def search(self, curve: search.Curve) -> list[int]:
+    def search(self, curve: search.Squares) -> list[int]:
         """Return the rungs around a curve's threshold."""
         most_n, lazy = self._cap_and_laziness
         return search.ladder([curve], self.seeds, self.level, self.d, 1, most_n, leaps=lazy)
@@ -47,28 +47,39 @@ class Case:
         needed_bytes = partial(own_problems.working_bytes, problem, k, self.d)
         return search.cap(needed_bytes, search.MOST_N, search.MOST_GB), lazy
 
-    def label(self, name: str) -> str:
-        """Return what a message calls this method's curve."""
-        return f"{name}, {naming.setting(self.keys)}" if self.keys else name
+    def label(self, setting: Setting) -> str:
+        """Return what a message calls this setting's curve."""
+        keys = self._keys_with(setting)
+        return f"{setting.name}, {naming.setting(keys)}" if keys else setting.name
 
-    def table(self, name: str, rows: list[engine.Row]) -> Any:
-        """Return a method's rows as a data frame, with the columns that name their curve."""
+    def table(self, setting: Setting, rows: list[engine.Row]) -> Any:
+        """Return a setting's rows as a data frame, with the columns that name their curve."""
         function = getattr(self.model, "func", self.model)  # of a partial
-        texts = {key: str(value) for key, value in self.keys.items()}
         labels = {
             "model": f"{function.__module__}:{getattr(function, '__name__', 'model')}",
-            "method": name,
-            "function": name,
-            "setting": naming.setting(texts),
-            "method_keys": naming.to_column({}),
-            "model_keys": naming.to_column(texts),
+            "method": setting.name,
+            "function": setting.name,
+            "setting": naming.setting(self._keys_with(setting)),
+            "method_keys": naming.to_column(setting.texts),
+            "model_keys": naming.to_column(self._texts),
             "ladder": True,
             "chosen": False,
         }
         frame = columns.table(rows, {"lazy": True} if "lazy" in rows[0] else {}).to_pandas()
-        keys = {key: value for key, value in self.keys.items() if key not in frame}
+        # What a run says it used, such as a shortened dt, stands over what was asked.
+        used = frame.columns[frame.notna().any()]
+        asked = columns.numbers(setting.keys, *columns.RUN_SETTINGS)
+        keys = {key: value for key, value in asked.items() if key not in used}
+        keys |= {key: value for key, value in self.keys.items() if key not in frame}
         keys |= columns.numbers(self.keys, "noise", *columns.RUN_SETTINGS)
         return frame.assign(**keys | labels)
+
+    @property
+    def _texts(self) -> naming.Keys:
+        return {key: str(value) for key, value in self.keys.items()}
+
+    def _keys_with(self, setting: Setting) -> naming.Keys:
+        return naming.together(setting.texts, self._texts, taken=setting.keys)
 
     def _draw(self, n: int, seed: int) -> tuple[Any, np.ndarray]:
         if {"d", "n", "seed"} <= inspect.signature(self.model).parameters.keys():
@@ -83,15 +94,14 @@ class Case:
             raise ValueError("model gives no truth, so there is no threshold")
         return problem, truth
 
-    def row(self, name: str, function: Callable[..., Any], n: int, seed: int) -> engine.Row:
+    def row(self, setting: Setting, n: int, seed: int) -> engine.Row:
         """Make one run of a method, and score it."""
         problem, truth = self._draw(n, seed)  # anew for each method, which may change it
         k, rank = getattr(problem, "k", None), len(truth)
-        method = partial(call_counted, function, problem)
-        if "seed" in inspect.signature(function).parameters:
-            method = partial(method, seed=method_seed(seed))
+        name = setting.name
+        method = partial(call_counted, setting.function, problem, **setting.arguments(n, seed))
 
-        with naming_run(self.d, n, self.label(name)):
+        with naming_run(self.d, n, self.label(setting)):
             outcome = engine.run(method, name, self.d, searching=self.is_searched)
         estimator = "average"
         if isinstance(outcome.found, Run):

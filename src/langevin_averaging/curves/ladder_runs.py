@@ -4,7 +4,7 @@ A search keeps no state. It is replayed from the finished runs until it asks for
 missing. So its rungs depend neither on the order in which runs end, nor on when they were made.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -14,8 +14,9 @@ from ..helpers.workers import Workers
 from . import repeats, search
 from .case import Case
 from .engine import Row
+from .settings import Setting
 
-# A study's runs, by `Ladder.key` and then by n and seed. They are plain values, for a pickle.
+# A study's runs, by `LadderRuns.key` and then by n and seed. They are plain values, for a pickle.
 Finished = dict[tuple, dict[tuple[int, int], Row]]
 
 
@@ -26,16 +27,14 @@ class _MissingRunsError(Exception):
         self.runs = runs
 
 
-class Ladder:
-    """One method on one case. Without given `rungs`, it searches for them."""
+class LadderRuns:
+    """One setting of a method on one case. Without given `rungs`, it searches for them."""
 
-    def __init__(
-        self, case: Case, name: str, method: Callable[..., Any], rungs: list[int] | None
-    ) -> None:
-        self.case, self.name, self._method, self._rungs = case, name, method, rungs or []
+    def __init__(self, case: Case, setting: Setting, rungs: list[int] | None) -> None:
+        self.case, self.setting, self._rungs = case, setting, rungs or []
         keys = [(key, v if isinstance(v, Real) else str(v)) for key, v in case.keys.items()]
-        self.key = (tuple(sorted(keys)), case.d, name)
-        self.curve = (tuple(sorted(keys)), name)
+        self.key = (tuple(sorted(keys)), case.d, setting.name, *setting.texts.items())
+        self.curve = (tuple(sorted(keys)), setting.name, *setting.texts.items())
         self.rows: dict[tuple[int, int], Row] = {}
         self.finished_seeds: set[int] = set()
 
@@ -44,7 +43,7 @@ class Ladder:
         return len(self.finished_seeds) == len(self.case.seeds)
 
     def call(self, n: int, seed: int) -> "_Call":
-        return _Call(self.case, self.name, self._method, n, seed)
+        return _Call(self.case, self.setting, n, seed)
 
     def add(self, n: int, seed: int, row: Row) -> None:
         self.rows[n, seed] = row
@@ -63,7 +62,7 @@ class Ladder:
 
     def table(self) -> Any:
         rows = [self.rows[n, seed] for seed in sorted(self.finished_seeds) for n in self._rungs]
-        return self.case.table(self.name, rows)
+        return self.case.table(self.setting, rows)
 
     def _search(self) -> list[int]:
         first = self.call(search.first_size(self.case.d), self.case.seeds[0])
@@ -84,27 +83,25 @@ class _Call:
     """One run of a ladder. It holds no finished runs, since it may be sent to a worker."""
 
     case: Case
-    name: str
-    method: Callable[..., Any]
+    setting: Setting
     n: int
     seed: int
 
     def __call__(self) -> Row:
-        return self.case.row(self.name, self.method, self.n, self.seed)
+        return self.case.row(self.setting, self.n, self.seed)
 
     def __str__(self) -> str:
-        return (
-            f"{self.case.label(self.name)} at d = {self.case.d}, n = {self.n} and seed {self.seed}"
-        )
+        label = self.case.label(self.setting)
+        return f"{label} at d = {self.case.d}, n = {self.n} and seed {self.seed}"
 
 
-def finish(ladders: Sequence[Ladder], workers: Workers, progress: bool) -> None:
+def finish(ladders: Sequence[LadderRuns], workers: Workers, progress: bool) -> None:
     """Make the missing runs, in rounds. Few ladders run at a time, so Ctrl-C leaves whole ones."""
     from tqdm.auto import tqdm
 
     checked: set[tuple] = set()
 
-    def check_once(ladder: Ladder, call: _Call, row: Row) -> None:
+    def check_once(ladder: LadderRuns, call: _Call, row: Row) -> None:
         """Repeat a curve's first run, and if that tells little, also its first telling one."""
         kind = (ladder.curve, repeats.is_telling(row))
         if workers.count > 1 and checked.isdisjoint([kind, (ladder.curve, True)]):
@@ -130,7 +127,15 @@ def finish(ladders: Sequence[Ladder], workers: Workers, progress: bool) -> None:
                 show_progress()
 
 
-def reuse(earlier: Finished, ladders: Sequence[Ladder]) -> None:
+def finished(ladders: Iterable[LadderRuns]) -> Finished:
+    """Return all their runs. A ladder on the tuning seeds has the key of that on the others."""
+    runs: Finished = {}
+    for ladder in ladders:
+        runs.setdefault(ladder.key, {}).update(ladder.rows)
+    return runs
+
+
+def reuse(earlier: Finished, ladders: Sequence[LadderRuns]) -> None:
     """Give the ladders their earlier runs, if one run of each curve comes out as it did."""
     known = [ladder for ladder in ladders if earlier.get(ladder.key)]
     for curve in dict.fromkeys(ladder.curve for ladder in known):

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,9 +15,9 @@ from ..helpers.warning_hooks import first_of_its_cause, shown_if
 from ..helpers.workers import Workers
 from ..models.lazy_tensor import MOST_N
 from ..study import Study
-from . import ladder_runs, naming
+from . import decisions, ladder_runs, naming, settings
 from .case import Case
-from .ladder_runs import Ladder
+from .ladder_runs import LadderRuns
 
 # This is slow to import, and most users of the package do not need it.
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ def scaling(
     n: Literal["auto"] | Callable[..., Sequence[float]] = "auto",
     level: float = naming.LEVEL,
     model_keys: Mapping[str, Sequence[float]] | None = None,
+    method_keys: Mapping[str, Mapping[str, Any]] | None = None,
+    tune: int = 0,
     theory: Mapping[str, float] | None = None,
     most_n: int | None = None,
     progress: bool = True,
@@ -83,14 +86,19 @@ def scaling(
     its run. Its attribute `study` holds what is done, to resume from.
 
     Args:
-        model: `model(d, n, seed)` returns a problem and its truth, (d,) or (rank, d).
+        model: `model(d, n, seed)` returns a problem or a `Sampler`, and its truth, (d,) or
+            (rank, d).
         methods: by name. `method(problem)` returns a direction, a subspace or a `Run`. Each call
             has a problem of its own. If it takes `seed`, it gets one that is not the model's.
+            If it takes `n`, with no default but None, it gets the run's.
         seeds: a count, or the seeds themselves.
         n: "auto" searches for each threshold. A function from d to a list gives the rungs.
             It also gets those of `model_keys` that it names.
         level: the mean of overlap² over seeds that defines the threshold.
         model_keys: further arguments of the model, each with a list of numbers to try.
+        method_keys: for some methods, further arguments, each with a list of values to try.
+        tune: how many further seeds pick each method's best setting. The picks are in the study's
+            `tuning`, and the other tables gain a curve whose setting is "tuned".
         theory: the exponent that you expect of each method, for the table and the figures.
         most_n: where a search stops. By default 10⁸, or less if the data set would pass 2 GB.
         progress: whether to show a progress bar on stderr.
@@ -99,6 +107,7 @@ def scaling(
         resume: an earlier study, whose runs are not made again. One run of each curve is, and
             if that differs the study is refused.
     """
+    from ..plots.findings import of_edges
     from .ladders import censored, flagged, plateaus
 
     if not callable(model):
@@ -117,32 +126,40 @@ def scaling(
     most_n = None if most_n is None else checks.count("most_n", most_n, least=2, most=MOST_N)
     choices = {name: np.atleast_1d(values).tolist() for name, values in (model_keys or {}).items()}
     variants = [dict(zip(choices, each, strict=True)) for each in product(*choices.values())]
+    of_method = settings.of_methods(methods, {} if method_keys is None else method_keys)
+    tune = checks.count("tune", tune, least=0, most=decisions.MOST_SEEDS)
+    rivals = [each for own in of_method.values() if tune and len(own) > 1 for each in own]
+    if tune and not rivals:
+        raise ValueError("tune: no method has two settings to pick from; give method_keys a list")
     workers = checks.count("workers", workers)
     if not (resume is None or isinstance(resume, Study)):
         raise ValueError(f"resume must be a study from la.scaling, not {type(resume).__name__}")
     if resume is not None and resume.runs is None:
         warnings.warn("resume holds no runs, as a study of 0.3.0: all are made anew", stacklevel=3)
 
-    ladders = []
+    ladders: list[LadderRuns] = []
+    scan: list[LadderRuns] = []  # on the tuning seeds
     for keys, size in product(variants, dimensions):
         case = Case(model, keys, size, seeds, level, most_n, is_searched=not callable(n))
         rungs = _given_rungs(n, size, keys) if callable(n) else None
-        ladders += [Ladder(case, name, method, rungs) for name, method in methods.items()]
+        ladders += [LadderRuns(case, each, rungs) for own in of_method.values() for each in own]
+        on_tuning_seeds = replace(case, seeds=decisions.tuning_seeds(tune, seeds))
+        scan += [LadderRuns(on_tuning_seeds, each, rungs) for each in rivals]
 
     unchecked = resume
 
     def study_so_far() -> Study:
         # Until they are checked, the earlier runs must not pass for those of these methods.
-        return unchecked or _study(ladders, level, theory, interrupted=True)
+        return unchecked or _study(ladders, scan, level, theory, interrupted=True)
 
     try:
         with shown_if(first_of_its_cause()):
             if resume is not None and resume.runs:
-                ladder_runs.reuse(resume.runs, ladders)
+                ladder_runs.reuse(resume.runs, ladders + scan)
             unchecked = None
             with Workers(workers) as processes:
-                ladder_runs.finish(ladders, processes, progress)
-        study = _study(ladders, level, theory, interrupted=False)
+                ladder_runs.finish(ladders + scan, processes, progress)
+        study = _study(ladders, scan, level, theory, interrupted=False)
     except KeyboardInterrupt:
         warnings.warn(_INTERRUPTED, stacklevel=3)
         return study_so_far()
@@ -157,23 +174,43 @@ def scaling(
         warnings.warn(f"{text}: {remedy}", stacklevel=3)
     for text in [*(text for text, _ in plateaus(study.thresholds)), *flagged(study.exponents)]:
         warnings.warn(text, stacklevel=3)
+    if study.tuning is not None:
+        for text in of_edges(study.tuning):
+            warnings.warn(text, stacklevel=3)
     return study
 
 
 def _study(
-    ladders: list[Ladder], level: float, theory: Mapping[str, float] | None, interrupted: bool
+    ladders: list[LadderRuns],
+    scan: list[LadderRuns],
+    level: float,
+    theory: Mapping[str, float] | None,
+    interrupted: bool,
 ) -> Study:
     import pandas as pd
 
+    from . import tuning
     from .ladders import tables
+
+    runs = ladder_runs.finished(ladders + scan)
+    if not any(ladder.finished_seeds for ladder in ladders):
+        return Study(pd.DataFrame(), pd.DataFrame(), pd.DataFrame(), runs, interrupted)
+    metrics, picks = _metrics(ladders), None
+    if scan and not interrupted:  # a pick from some of the settings would pass for the best
+        n_formula = "auto" if scan[0].case.is_searched else "given"
+        picks = tuning.scan(_metrics(scan).assign(n_formula=n_formula), level)
+        metrics = tuning.with_tuned(metrics, picks)
+    fits = tables(metrics, level, theory)
+    return Study(metrics, fits["thresholds"], fits["exponents"], runs, interrupted, picks)
+
+
+def _metrics(ladders: list[LadderRuns]) -> "pd.DataFrame":
     from .metrics import gathered
 
-    runs = {ladder.key: ladder.rows for ladder in ladders}
     frames = [ladder.table() for ladder in ladders if ladder.finished_seeds]
-    if not frames:
-        return Study(pd.DataFrame(), pd.DataFrame(), pd.DataFrame(), runs, interrupted)
     metrics = gathered(frames, "scaling")[0]
-    return Study(metrics, **tables(metrics, level, theory), runs=runs, interrupted=interrupted)
+    # Figures and LaTeX show the last iterate only where it is chosen, as a config does it.
+    return metrics.assign(chosen=metrics["estimator"] == "last")
 
 
 def _counts(name: str, values: Any, least: int, most: int = checks.MOST_STEPS) -> list[int]:

@@ -22,9 +22,9 @@ _LEAP = 3  # doublings
 _CLEAR_ODDS = 3  # an end of the ladder is clear of the level if their odds differ by this factor
 _SMALL_LEEWAY = 0.05  # in log n: a threshold that the rungs fix to 5% needs no more of them
 
-# A curve gives the overlap² at some n for each of some seeds, whose runs can be made side by side.
+# Gives a curve's overlap² at some n for each of some seeds, whose runs can be made side by side.
 # It should cache, since it is asked again.
-Curve = Callable[[int, Sequence[int]], list[float]]
+Squares = Callable[[int, Sequence[int]], list[float]]
 
 
 def first_size(d: int) -> int:
@@ -43,7 +43,7 @@ def cap(needed_bytes: Callable[[int], float], most_n: int, most_gb: float) -> in
 
 
 def ladder(
-    curves: Sequence[Curve],
+    curves: Sequence[Squares],
     seeds: Sequence[int],
     level: float,
     d: int,
@@ -75,12 +75,12 @@ def clearly_above(level: float) -> float:
     return level / (level + (1 - level) / _CLEAR_ODDS)
 
 
-def _mean(curve: Curve, n: int, seeds: Sequence[int]) -> float:
+def _mean(curve: Squares, n: int, seeds: Sequence[int]) -> float:
     return sum(curve(n, seeds)) / len(seeds)
 
 
 def _rough_crossing(
-    curve: Curve, seeds: Sequence[int], level: float, power: int, powers: range, stride: int
+    curve: Squares, seeds: Sequence[int], level: float, power: int, powers: range, stride: int
 ) -> float:
     """Return the power at which the seeds' mean reaches the level, or else an end of `powers`."""
 
@@ -102,7 +102,11 @@ def _rough_crossing(
 
 
 def _around(
-    middles: list[float], curves: Sequence[Curve], seeds: Sequence[int], level: float, powers: range
+    middles: list[float],
+    curves: Sequence[Squares],
+    seeds: Sequence[int],
+    level: float,
+    powers: range,
 ) -> list[int]:
     """Return rungs a factor of 2 apart that reach past all the `middles`, which are powers."""
     # Rounded to half powers, searches that end near each other share their rungs.
@@ -126,7 +130,7 @@ def _around(
     return rungs()
 
 
-def _refined(rungs: list[int], curve: Curve, seeds: Sequence[int], level: float) -> list[int]:
+def _refined(rungs: list[int], curve: Squares, seeds: Sequence[int], level: float) -> list[int]:
     """Halve the gap at the crossing for as long as the rungs leave more doubt than the seeds do."""
     while len(seeds) > 1:  # one seed gives no interval
         sizes = np.array(rungs, float)

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ...plots import latex
 from ...plots.kinds import Wording
+from ...plots.paper_tables import PaperTables
 from ..stages.writer import Writer
 from ..store.storage import load_parameters, load_table
-from .paper_tables import PaperTables
 
 
 def save(

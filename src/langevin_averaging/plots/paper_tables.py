@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from ...curves import flags
-from ...curves.naming import CASE, KEYS, VARIANT, together
-from ...method import METHODS
-from ...plots import labels, latex, names, slopes
-from ...plots.kinds import Wording
-from ...theory import parity
+from ..curves import flags
+from ..curves.naming import CASE, KEYS, VARIANT, together
+from ..method import METHODS
+from ..theory import parity
+from . import labels, latex, names, slopes
+from .kinds import Wording
 
 _OPEN = "An end marked ? is open: the sample sizes or the seeds that ran do not bound it."
 _CENSORED = "Censored: $n^*$ lies outside the sample sizes that ran, and the nearest is given."
