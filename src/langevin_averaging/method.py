@@ -174,7 +174,3 @@ class Dynamics(Method):
     shares_job = False
     wildcards: tuple[str, ...] = ()
     has_drift = False
-
-    def samples(self, n: int, steps: int, options: Options) -> int:
-        """Return the samples that it has used after so many steps."""
-        return n

@@ -2,8 +2,10 @@
 
 import pickle
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import langevin_averaging as la
@@ -57,6 +59,27 @@ def test_tune_picks_on_seeds_of_its_own_and_reports_on_the_others():
     ran = {seed for runs in study.runs.values() for _, seed in runs}
     assert ran - {0, 10**6 - 1} == {10**6, 10**6 + 1, 10**6 + 2}
     assert study.plot("tuning").axes[0].lines
+
+
+def test_the_scan_is_that_of_a_released_workflow():
+    stored = Path(__file__).parents[1] / "stored/release_0_4"
+    noise, seeds = float((stored / "noise.txt").read_text()), []
+
+    def model(d, n, seed):
+        seeds.append(seed)
+        return la.single_index(d, n, LINK, noise=noise, seed=seed)
+
+    def sgd(problem, lr):  # a config gives our own methods the model's seed
+        return la.sgd(problem, lr=lr, budget=200, seed=seeds[-1])
+
+    keys = {"sgd": {"lr": [0.01, 0.1]}}
+    study = scaling(
+        model, {"sgd": sgd}, d=4, n=lambda d: [2, 16, 128], seeds=2, method_keys=keys, tune=2
+    )
+    scan = pd.read_parquet(stored / "results/tables/tuned/tuning.parquet")
+    scan = scan.query("estimator == 'average'")
+    for column in ("lr", "score", "mean_square", "picked"):
+        assert list(study.tuning[column]) == pytest.approx(list(scan[column]), rel=1e-3)
 
 
 def test_a_pick_at_the_edge_is_named_and_a_tuned_study_resumes():
@@ -132,3 +155,27 @@ def test_online_sgd_runs_on_a_sampler():
         seed = int(np.random.SeedSequence([row.seed, 1]).generate_state(1)[0])
         found = la.baselines.online_sgd(sampler, n=row.n, seed=seed)
         assert row.overlap == pytest.approx(found @ truth) and row.samples == row.n
+
+
+def test_a_run_counts_the_fresh_samples_that_it_drew():
+    methods = {
+        "fresh": lambda sampler, n: la.sgd(sampler, lr=0.01, steps=n, batch_size=3),
+        "fixed": lambda sampler, n: la.sgd(sampler.draw(n), lr=0.01, steps=n, batch_size=3),
+    }
+    study = scaling(fresh, methods, d=4, seeds=1, n=lambda d: [50])
+    assert study.metrics.set_index("method")["samples"].to_dict() == {"fresh": 150, "fixed": 50}
+
+
+def test_memory_does_not_cap_the_search_on_a_sampler():
+    study = scaling(fresh, {"lost": lambda sampler: np.eye(512)[0]}, d=512, seeds=1)
+    assert study.metrics["n"].max() == 2**26  # the greatest power of 2 below 10⁸
+
+
+def test_a_run_on_a_lazy_tensor_is_shown_by_its_last_iterate():
+    def lazy(d, n, seed):
+        return la.tensor_pca(d, 3, n, seed=seed, lazy=True)
+
+    method = partial(la.langevin, eps=1, T=0.02, dt=0.01, chains=1)
+    study = scaling(lazy, {"m": method}, d=8, seeds=1, n=lambda d: [1, 100])
+    assert set(study.metrics["estimator"]) == {"last"}
+    assert "last iterate" in study.latex("thresholds")

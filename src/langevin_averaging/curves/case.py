@@ -10,10 +10,10 @@ import numpy as np
 
 from .._version import __version__
 from ..dynamics.run import Run, at_checkpoints
-from ..helpers.errors import MethodError
 from ..helpers.warning_hooks import naming_run
-from ..models import lazy_tensor
-from . import columns, engine, naming, own_problems, search
+from ..models.abilities import abilities_of
+from ..models.sampler import Sampler
+from . import columns, decisions, engine, naming, own_problems, search
 from .counting import call_counted
 from .settings import Setting
 
@@ -32,20 +32,17 @@ class Case:
 
     def search(self, curve: search.Squares) -> list[int]:
         """Return the rungs around a curve's threshold."""
-        most_n, lazy = self._cap_and_laziness
-        return search.ladder([curve], self.seeds, self.level, self.d, 1, most_n, leaps=lazy)
+        cap, leaps = self._cap_and_leaps
+        return search.ladder([curve], self.seeds, self.level, self.d, 1, cap, leaps=leaps)
 
     @cached_property
-    def _cap_and_laziness(self) -> tuple[int, bool]:
+    def _cap_and_leaps(self) -> tuple[int, bool]:
         problem = self._draw(search.first_size(self.d), self.seeds[0])[0]
-        lazy = isinstance(problem, lazy_tensor.LazyTensor)
-        if self.most_n is not None:
-            return self.most_n, lazy
-        if lazy:
-            return lazy_tensor.MOST_N, lazy
+        abilities, needs_data = abilities_of(problem), not isinstance(problem, Sampler)
         k = getattr(problem, "k", None) or 1
-        needed_bytes = partial(own_problems.working_bytes, problem, k, self.d)
-        return search.cap(needed_bytes, search.MOST_N, search.MOST_GB), lazy
+        bytes_at = partial(own_problems.working_bytes, problem, k, self.d)
+        cap = self.most_n or decisions.cap(abilities, needs_data, bytes_at)
+        return cap, decisions.leaps(abilities, needs_data)
 
     def label(self, setting: Setting) -> str:
         """Return what a message calls this setting's curve."""
@@ -103,16 +100,15 @@ class Case:
 
         with naming_run(self.d, n, self.label(setting)):
             outcome = engine.run(method, name, self.d, searching=self.is_searched)
-        estimator = "average"
-        if isinstance(outcome.found, Run):
-            # As in a config, a run on a lazy tensor counts by its last iterate.
-            estimator = "last" if outcome.found.second_moments is None else estimator
+        abilities, estimators, fresh = abilities_of(problem), [], False
+        if isinstance(run := outcome.found, Run):
+            estimators = [decisions.estimator(abilities, run.second_moments is not None)]
+            fresh = run.parameters.get("fresh", False)
             # A ladder has no use for the earlier checkpoints.
-            outcome = outcome._replace(found=at_checkpoints(outcome.found, slice(-1, None)))
-        (estimate,) = engine.estimates(outcome, [estimator], k=k, rank=rank)
-        if (count := len(np.atleast_2d(estimate.direction))) < rank:
-            raise MethodError(f"{name} gave {count} direction(s), and the model's truth has {rank}")
-        (row,) = engine.score(outcome, [estimate], truth, k=k, rank=rank, samples=lambda steps: n)
-        if isinstance(problem, lazy_tensor.LazyTensor):
+            outcome = outcome._replace(found=at_checkpoints(run, slice(-1, None)))
+        (estimate,) = engine.estimates(outcome, estimators, k=k, rank=rank)
+        decisions.require_rank(name, estimate.direction, rank, is_asked=False)
+        (row,) = engine.score(outcome, [estimate], truth, k=k, rank=rank, n=n, fresh=fresh)
+        if not abilities.holds_data:
             row["lazy"] = True
         return row | {"k": k, "d": self.d, "n": n, "seed": seed, "version": __version__}

@@ -19,7 +19,7 @@ from ..helpers import work
 from ..helpers.errors import BudgetError, ConvergenceWarning, MethodError, NoDirectionError
 from ..helpers.warning_hooks import shown_if
 from ..models.problem import Problem
-from . import scores
+from . import decisions, scores
 from .columns import RUN_SETTINGS
 
 Row = dict[str, Any]
@@ -127,9 +127,10 @@ def score(
     *,
     k: int | None,
     rank: int,
-    samples: Callable[[int], int],
+    n: int,
+    fresh: bool,
 ) -> list[Row]:
-    """Return a row of metrics for each estimate. `samples` says how many so many steps use."""
+    """Return a row of metrics for each estimate. A `fresh` run drew new samples at each step."""
     if isinstance(outcome.found, Run):
         checkpoints = _along_run(outcome.found, truth, k, rank)
     else:
@@ -139,7 +140,8 @@ def score(
         row: Row = {"estimator": each.estimator, "seconds": outcome.seconds}
         row |= checkpoints[each.checkpoint]
         row["gradients"] = _gradients_by(outcome, row.get("step"))
-        row["samples"] = samples(row.get("step", 0)) + each.held_out
+        used = decisions.samples(outcome.found, row.get("step", 0), n, fresh)
+        row["samples"] = used + each.held_out
         if not np.isfinite(each.direction).all():
             row["status"] = "diverged"
         elif truth is not None:

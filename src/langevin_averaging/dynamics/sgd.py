@@ -86,6 +86,7 @@ def sgd(
         simulation.complete(journal, journal.restore() if journal else None, progress)
 
     parameters = {"lr": lr, "batch_size": batch_size, "seed": int(seed), "thin": thin}
+    parameters |= {"fresh": True} if isinstance(problem, Sampler) else {}
     parameters |= controls.work_record(meter, simulation.done * batch_size)
     parameters |= controls.burn_in_record(burn_in, burn_in)
     run = simulation.result({"method": "sgd", **parameters, "sign_control": bool(sign_control)})
@@ -182,9 +183,6 @@ class Sgd(Dynamics):
 
     def needs_data(self, options: Options) -> bool:
         return options["sampling"] != "fresh"
-
-    def samples(self, n: int, steps: int, options: Options) -> int:
-        return n if self.needs_data(options) else steps * options["batch_size"]
 
     def bind(self, given: JobInputs, options: Options) -> Callable[[], Any]:
         arguments = dict(options, sign_control=options["sampling"] == "sign_control")

@@ -5,22 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice, product
+from itertools import chain, product
 from typing import Any
 
-from ...curves import naming, search
+from ...curves import decisions, naming, search
 from ...estimators import ESTIMATORS
 from ...helpers.errors import KeyedError
 from ...helpers.keys import Key
 from ...method import BUDGET, METHODS
-from ...models import lazy_tensor
 from ...models.model import Model
 from ..own.functions import OwnMethod
 from ..store.cells import OWN, Call, Cell, Search
 from .data_sets import cases, data_sets
 from .options import (
     ESTIMATORS_KEY,
-    MOST_SEEDS,
     OWN_VALUES,
     Ladder,
     MethodEntry,
@@ -28,8 +26,6 @@ from .options import (
     Word,
 )
 from .schema import Experiment, Limits, within
-
-_FIRST_TUNING_SEED = MOST_SEEDS  # no count of seeds reaches it, so more seeds rerun no scan
 
 
 @dataclass(frozen=True)
@@ -79,8 +75,7 @@ def scan_of(experiment: Experiment) -> Experiment:
         raise KeyedError("tune", "no method has two settings to pick from; give a key a list")
     entries = chain.from_iterable(experiment.methods.values())
     used = set(experiment.seeds).union(*(entry.seeds or () for entry in entries))
-    free = (seed for seed in range(_FIRST_TUNING_SEED, 10**12) if seed not in used)
-    seeds = list(islice(free, experiment.tune))
+    seeds = decisions.tuning_seeds(experiment.tune, used)
     return experiment.model_copy(update={"methods": methods, "seeds": seeds, "tune": 0})
 
 
@@ -120,15 +115,12 @@ def _blocks(cell: Cell, size: int) -> list[Cell]:
 
 
 def _capped(model: Model, call: Call, limits: Limits) -> Model:
-    """Return a searched model with its cap. A method that needs no data set needs no memory."""
+    def bytes_at(n: int) -> float:
+        return replace(model, high=n).working_bytes()
+
     needs_data = call.described.needs_data(call.arguments)
-    if needs_data and not model.abilities.cost_follows_n:
-        return replace(model, high=lazy_tensor.MOST_N)
-
-    def needed_bytes(n: int) -> float:
-        return replace(model, high=n).working_bytes() if needs_data else 0
-
-    return replace(model, high=search.cap(needed_bytes, limits.auto_n, limits.auto_memory_gb))
+    cap = decisions.cap(model.abilities, needs_data, bytes_at, limits.auto_n, limits.auto_memory_gb)
+    return replace(model, high=cap)
 
 
 def _curves(experiment: Experiment, limits: Limits) -> Iterator[Curve]:
@@ -154,14 +146,17 @@ def _curves_of_entry(experiment: Experiment, name: str, entry: MethodEntry) -> I
     for model, n_formula, model_keys in data_sets(experiment, name, entry):
         for call, keys in _calls(name, entry, model, experiment.rank):
             cell = Cell(model, (call,), seeds, experiment.rank, own)
-            is_short = cell.dynamics and not model.abilities.many_queries
-            shown = chosen or (("last",) if is_short else None)
+            # What a user's function keeps is not known before it runs.
+            keeps_second_moment = model.abilities.second_moment or not cell.dynamics
+            default = decisions.estimator(model.abilities, keeps_second_moment)
+            shown = chosen or (None if default == decisions.USUAL_ESTIMATOR else (default,))
             yield Curve(cell, call, name, keys, model_keys, n_formula, shown)
 
 
 def _with_search(curve: Curve, level: float, limits: Limits) -> Curve:
     cell = curve.cell
-    found = Search(level, cell.seeds[: search.PILOT_SEEDS], curve.estimators or ("average",))
+    estimators = curve.estimators or (decisions.USUAL_ESTIMATOR,)
+    found = Search(level, cell.seeds[: search.PILOT_SEEDS], estimators)
     cell = replace(cell, model=_capped(cell.model, curve.call, limits), search=found)
     return replace(curve, cell=cell)
 

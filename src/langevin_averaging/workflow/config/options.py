@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from ... import estimators
+from ...curves.decisions import MOST_SEEDS
 from ...helpers.errors import KeyedError
 from ...helpers.formula import FUNCTIONS
 from ...helpers.keys import MOST_COUNT, Key, Switch, Value, Values, as_list, plain
@@ -28,7 +29,6 @@ from .section import Checked, Section, field_of, number
 
 ORDER = Values("whole", variables="")
 DIMENSION = Values("whole", variables="k", least=2)
-MOST_SEEDS = 10**6
 
 
 class _Size(Values):

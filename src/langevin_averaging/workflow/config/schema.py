@@ -17,6 +17,7 @@ from pydantic import (
 
 from ...claims import LONG_STUDIES, STUDIES, THEOREM_1
 from ...curves import search
+from ...curves.decisions import MOST_SEEDS
 from ...curves.naming import LEVEL, checked_level
 from ...helpers.checks import suggestion
 from ...helpers.errors import ConfigError, KeyedError
@@ -27,7 +28,6 @@ from ...plots.kinds import FONT_SIZE, FORMATS, KINDS, WIDTH, two_keys
 from . import model_entries, reading
 from .options import (
     DIMENSION,
-    MOST_SEEDS,
     ORDER,
     MethodEntry,
     OwnMethodEntry,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from ...curves import columns, search
+from ...curves import columns, decisions, search
 from ...curves.engine import DIRECT, Row
 from ...models.model import Model, Problems
 from ..store import records
@@ -74,7 +74,7 @@ def pilot(
     curves = [partial(curve, estimator) for estimator in asked.estimators]
     least = cell.calls[0].described.least_samples
     needs_data = cell.calls[0].described.needs_data(cell.calls[0].arguments)
-    leaps = needs_data and not model.abilities.cost_follows_n
+    leaps = decisions.leaps(model.abilities, needs_data)
     sizes = search.ladder(curves, cell.seeds, asked.level, model.d, least, model.high, leaps=leaps)
     for each in runs.values():
         _follow_from(writer, each)

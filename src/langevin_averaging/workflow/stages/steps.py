@@ -9,11 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from ...curves import columns, engine
+from ...curves import columns, decisions, engine
 from ...curves.engine import Estimate, Outcome, Row
 from ...dynamics.run import Run
 from ...estimators import applicable_to
-from ...helpers.errors import MethodError
 from ...helpers.warning_hooks import naming_run
 from ...method import JobInputs
 from ...models.model import Problems
@@ -53,11 +52,8 @@ def estimate(
     own = {name: partial(_own_estimate, name, model.k, rank) for name in cell.estimators}
     found = engine.estimates(outcome, names, k=model.k, rank=rank, held_out=held_out, own=own)
     for each in found:
-        if (count := len(np.atleast_2d(each.direction))) != rank:
-            name = cell.calls[0].function if each.estimator == engine.DIRECT else each.estimator
-            raise MethodError(
-                f"{name} gave {count} direction(s), and the experiment's rank is {rank}"
-            )
+        name = cell.calls[0].function if each.estimator == engine.DIRECT else each.estimator
+        decisions.require_rank(str(name), each.direction, rank, is_asked=True)
     return found
 
 
@@ -71,11 +67,9 @@ def score(
     truth: np.ndarray | None,
 ) -> list[Row]:
     """Return a row for each estimate, of the call at this place in the cell."""
-
-    def samples(steps: int) -> int:
-        return cell.dynamics.samples(n, steps, cell.calls[0].arguments) if cell.dynamics else n
-
-    rows = engine.score(outcome, estimates, truth, k=cell.model.k, rank=cell.rank, samples=samples)
+    made = cell.calls[call]
+    fresh = not made.described.needs_data(made.arguments)
+    rows = engine.score(outcome, estimates, truth, k=cell.model.k, rank=cell.rank, n=n, fresh=fresh)
     place = columns.of_model(cell.model) | {"n": n, "seed": seed, "call": call}
     return [row | place for row in rows]
 
