@@ -52,7 +52,7 @@ def test_tune_picks_on_seeds_of_its_own_and_reports_on_the_others():
 
     keys = {"m": {"way": ["b", "a"]}}
     study = scaling(sized, {"m": method}, d=[4, 8], seeds=[0, 10**6 - 1], method_keys=keys, tune=3)
-    assert set(study.tuning.query("picked")["setting"]) == {"way=a"}
+    assert set(study.tuning.query("picked")["setting"]) == {"way='a'"}
     tuned = study.thresholds.query("setting == 'tuned'")
     assert list(tuned["n_star"]) == pytest.approx([64, 256], rel=0.02)
     assert set(study.metrics["seed"]) == {0, 10**6 - 1}

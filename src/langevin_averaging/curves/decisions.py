@@ -37,7 +37,8 @@ def require_rank(name: str, directions: np.ndarray, rank: int, is_asked: bool) -
 
 def samples(found: Run | np.ndarray, step: int, n: int, fresh: bool) -> int:
     """Return the samples used up to a step: n, unless each step of a run drew a `fresh` batch."""
-    return step * found.parameters["batch_size"] if fresh and isinstance(found, Run) else n
+    batch_size = found.parameters.get("batch_size") if isinstance(found, Run) else None
+    return step * batch_size if fresh and batch_size else n
 
 
 def leaps(abilities: Abilities, needs_data: bool) -> bool:

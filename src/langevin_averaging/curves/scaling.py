@@ -176,7 +176,7 @@ def scaling(
         warnings.warn(text, stacklevel=3)
     if study.tuning is not None:
         for text in of_edges(study.tuning):
-            warnings.warn(text, stacklevel=3)
+            warnings.warn(text.removeprefix("Warning: "), stacklevel=3)
     return study
 
 

@@ -24,7 +24,7 @@ class Setting:
 
     @property
     def texts(self) -> naming.Keys:
-        return {key: spell(value) for key, value in self.keys.items()}
+        return {key: _text(value) for key, value in self.keys.items()}
 
     def arguments(self, n: int, seed: int) -> dict[str, Any]:
         """Return what the method gets beside its problem, in the run at the model's n and seed."""
@@ -74,4 +74,9 @@ def _values(place: str, given: Any) -> list[Any]:
     values = [v.item() if isinstance(v, np.generic) else v for v in (given if is_list else [given])]
     if not values or not all(isinstance(value, int | float | str | None) for value in values):
         raise ValueError(f"{place} must list numbers, words or None, not {given!r:.40}")
-    return list({spell(value): value for value in values}.values())
+    return list({_text(value): value for value in values}.values())
+
+
+def _text(value: Any) -> str:
+    """Spell a value as the workflow does for a user's function, with a word in quotes."""
+    return f"'{value}'" if isinstance(value, str | bool) else spell(value)

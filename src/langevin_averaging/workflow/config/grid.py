@@ -115,6 +115,8 @@ def _blocks(cell: Cell, size: int) -> list[Cell]:
 
 
 def _capped(model: Model, call: Call, limits: Limits) -> Model:
+    """Return a searched model with its cap."""
+
     def bytes_at(n: int) -> float:
         return replace(model, high=n).working_bytes()
 
