@@ -47,8 +47,8 @@ def _drift_subspace(run: Run, rank: int) -> np.ndarray:
 
 def _drift_moment(run: Run) -> np.ndarray:
     if run.drift_moments is None:
-        _drift_mean(run)  # this says why, unless the run is one on a lazy tensor
-        raise ValueError("a run on a lazy tensor keeps no moment of the drift")
+        _drift_mean(run)  # this says why, unless the run keeps no d × d array
+        raise ValueError("a run on a lazy tensor, or with moments=False, keeps no drift moment")
     return run.drift_moments[-1]
 
 

@@ -101,10 +101,17 @@ def checkpoint_count(d: int) -> int:
     return min(max(2**22 // d**2, 4), 48)
 
 
+def moment_bytes(d: int, has_drift: bool) -> int:
+    """Return what a run's d × d arrays take at its end, when sums and averages are both held."""
+    checkpoints = checkpoint_count(d) + 1  # one more may fall halfway
+    kinds = 2 if has_drift else 1  # θθᵀ, and bθᵀ
+    return 8 * d**2 * (3 + 2 * checkpoints * kinds)
+
+
 def require_room(d: int, chains: int, has_moments: bool = True) -> None:
     """Refuse a run whose checkpoints and sums alone would not fit in memory."""
     if has_moments:
-        checks.fits(f"a run at d = {d}", 64 * d**2)
+        checks.fits(f"a run at d = {d}", moment_bytes(d, has_drift=False))
     checks.fits(f"chains = {chains} at d = {d}", 8 * (checkpoint_count(d) + 4) * chains * d)
 
 

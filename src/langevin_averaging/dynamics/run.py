@@ -28,7 +28,8 @@ class Run:
         parameters: what the run used, with defaults resolved.
         steps: (checkpoints,) steps taken by each chain, with those of a burn-in.
         means: (checkpoints, d) averages of θ.
-        second_moments: (checkpoints, d, d) averages of θθᵀ. None on a lazy tensor.
+        second_moments: (checkpoints, d, d) averages of θθᵀ. None on a lazy tensor, and for
+            `simulate` with `moments=False`.
         iterates: (checkpoints, chains, d).
         drift_means: (checkpoints, d) averages of b. None for a run without a drift, as SGD's.
         drift_moments: (checkpoints, d, d) averages of θbᵀ + bθᵀ. None in either case.
@@ -56,8 +57,8 @@ class Run:
         """The time average of θθᵀ (d, d)."""
         if self.second_moments is None:
             raise ValueError(
-                "a run on a lazy tensor keeps no second moment, which is a d × d array: take the "
-                "estimator 'last'"
+                "a run on a lazy tensor, or with moments=False, keeps no second moment, which is a "
+                "d × d array: take the estimator 'last'"
             )
         return self.second_moments[-1]
 

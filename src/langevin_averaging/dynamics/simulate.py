@@ -12,7 +12,7 @@ from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..models.problem import Drift
 from . import controls, defaults
-from .driver import Process, Simulation, Sums, require_room
+from .driver import Process, Simulation, Sums, moment_bytes, require_room
 from .run import Run
 
 Step = Callable[[np.ndarray, np.random.Generator], np.ndarray]
@@ -30,6 +30,7 @@ def simulate(
     burn_in: int = 0,
     drift: Drift | None = None,
     dt: float | None = None,
+    moments: bool = True,
     progress: bool = False,
 ) -> Run:
     """Repeat `theta = normalise(step(theta, rng))` on (chains, d), and average the results.
@@ -41,6 +42,8 @@ def simulate(
         burn_in: how many of the `steps` come before the averages start.
         drift: a function like `problem.drift`, to be averaged at the same points.
         dt: the time that a step stands for. It is only recorded.
+        moments: whether to average θθᵀ, which the estimator 'average' needs at an even k.
+            Without it the run keeps no d × d array.
         progress: whether to show a progress bar on stderr.
     """
     if not callable(step):
@@ -53,11 +56,14 @@ def simulate(
     parameters: dict[str, Any] = {"method": "simulate", "chains": chains, "seed": seed}
     if dt is not None:
         parameters["dt"] = checks.positive("dt", dt)
-    require_room(d, chains)
+    if moments:
+        size = moment_bytes(d, has_drift=drift is not None)
+        checks.fits(f"without moments=False, a run at d = {d}", size)
+    require_room(d, chains, has_moments=False)
 
     rng = stream(seed, "method", d)
     process = _Steps(step, drift, controls.first_points(rng, chains, d, points))
-    simulation = Simulation(process, steps, rng, burn_in)
+    simulation = Simulation(process, steps, rng, burn_in, has_moments=moments)
     simulation.complete(progress=progress)
     return simulation.result(parameters | controls.burn_in_record(burn_in, burn_in))
 

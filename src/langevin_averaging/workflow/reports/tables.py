@@ -69,7 +69,7 @@ def _rows_of(curve: Labels, rows: pd.DataFrame, experiment: str) -> pd.DataFrame
     failed = returned_nothing(rows)
     found = set(rows.loc[~failed, "estimator"])
     if found and (missing := sorted(set(curve.estimators) - found)):
-        need = "a Run" if DIRECT in found else "a Run with its drift"
+        need = "a Run" if DIRECT in found else "a Run with its drift or its moments"
         raise MethodError(
             f"experiments.{experiment}.methods.{curve.method}.estimators: {missing[0]} needs "
             f"{need}. Return one from la.simulate, or leave the estimator out"
