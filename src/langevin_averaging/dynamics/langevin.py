@@ -17,7 +17,7 @@ from .chains import Chains, chains_for
 from .controls import Schedule
 from .driver import Journal, Simulation
 from .run import Run
-from .settings import Settings, settle
+from .settings import Settings, choose_settings
 from .step_size import integrate_with_refinement, warn_if_too_large
 from .sticking import note_nearest_samples
 
@@ -108,7 +108,7 @@ def langevin(
 
     # Run equation (1) up to time T, and sum θ and θθᵀ on the way.
     with work.metered(budget) as meter:
-        settings = settle(problem, given)
+        settings = choose_settings(problem, given)
         process, simulation = integrate_with_refinement(
             step, theta_0, rng, settings, journal, progress
         )

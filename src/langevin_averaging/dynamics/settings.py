@@ -1,4 +1,4 @@
-"""Settling what the arguments of `langevin` leave open: the drift's batch, ε and T."""
+"""Choosing what the arguments of `langevin` leave open: the drift's batch, ε and T."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Settings:
     T: float | None  # None under a budget, where it is what the steps add up to
 
 
-def settle(problem: Problem, given: Arguments) -> Settings:
+def choose_settings(problem: Problem, given: Arguments) -> Settings:
     """Choose the batch, and take the ε and T that are not given from a probe of the drift."""
     largest_eps = _largest_eps(given)
     evaluations = _expected_evaluations(problem, given)

@@ -24,15 +24,17 @@ def merge_repeats(
 
 
 def _unit_columns(X: np.ndarray) -> np.ndarray:
-    """Return the fewest of the finest columns in which rows agree far beyond chance, or else all.
+    """Return the columns that identify a unit, such as a patient, or all columns if none do.
 
-    That leaves out a coarse column in which a unit's rows differ, such as the number of a visit.
+    Columns are taken one by one, starting with the one in which the fewest pairs of rows tie. They
+    identify a unit once chance would give a row few matches in all of them, and far more rows do
+    match. A column with many ties, such as the number of a visit, comes last and is not reached.
     """
     ties = []
     for column in X.T:
         ties.append(_equal_pairs(column))
         if not ties[-1]:
-            return column[:, None]  # no two rows agree in the finest column
+            return column[:, None]  # every row has its own value here, so each is its own unit
     order, pairs = np.argsort(ties, kind="stable"), len(X) * (len(X) - 1) / 2
     agreeing, by_chance = np.zeros(len(X)), pairs
     for taken, j in enumerate(order, 1):
