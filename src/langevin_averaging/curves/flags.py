@@ -1,12 +1,11 @@
 """The runs that are not what their curve's name says, and how many of them each curve has."""
 
-import json
 import math
 
 import pandas as pd
 
 from ..helpers.formula import Formula
-from .naming import CASE, VARIANT
+from .naming import CASE, VARIANT, from_column
 
 _STATUSES = {"stuck": "stuck", "left_equator": "left the equator", "diverged": "diverged"}
 WORDS = _STATUSES | {"over_budget": "over budget"}
@@ -27,7 +26,7 @@ def with_over_budget(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _budget(method_keys: str, d: int, k: float, n: int) -> float:
-    text = json.loads(method_keys).get("budget", "none")
+    text = from_column(method_keys).get("budget", "none")
     try:
         return float(Formula(text, ["d", "k", "n"])(d=d, k=k, n=n))
     except ValueError:  # a word

@@ -1,13 +1,15 @@
 """What names a curve in the tables.
 
 Beside its model and its method, a curve has the keys that the config gives each of them. They are
-in the columns `KEYS`, as JSON. `setting` is made from them, for people to read.
+in the columns `KEYS`, as JSON, since a cell cannot hold a mapping. `setting` is made from them, for
+people to read.
 """
 
 import json
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 from ..helpers import checks
 
@@ -21,8 +23,44 @@ TUNED_KEY = "tuned on"  # marks the `method_keys` of a tuned curve. No argument 
 Keys = Mapping[str, str]  # each with its value as the config writes it, such as 0.1 * d
 
 
+@dataclass(frozen=True)
+class CurveKeys:
+    """A curve's keys as a value, with a pair of name and text for each, in the config's order."""
+
+    of_method: tuple[tuple[str, str], ...]
+    of_model: tuple[tuple[str, str], ...]
+
+    def without(self, of_method: Collection[str], of_model: Collection[str]) -> Self:
+        return type(self)(
+            tuple((name, text) for name, text in self.of_method if name not in of_method),
+            tuple((name, text) for name, text in self.of_model if name not in of_model),
+        )
+
+
+def keys_of(rows: Any) -> list[CurveKeys]:
+    """Return the keys of each row."""
+    cells = list(zip(rows["method_keys"], rows["model_keys"], strict=True))
+    pairs = {text: tuple(from_column(text).items()) for both in set(cells) for text in both}
+    return [CurveKeys(pairs[of_method], pairs[of_model]) for of_method, of_model in cells]
+
+
 def to_column(keys: Keys) -> str:
     return json.dumps(dict(keys), ensure_ascii=False)
+
+
+def from_column(text: str) -> Keys:
+    return json.loads(text)
+
+
+def method_key_names(rows: Any) -> set[str]:
+    """Return the name of every key that a method of these rows is given."""
+    return {name for text in rows["method_keys"].unique() for name in from_column(text)}
+
+
+def has_method_key(rows: Any, name: str) -> Any:
+    """Tell which rows belong to a method that is given this key."""
+    texts = [text for text in rows["method_keys"].unique() if name in from_column(text)]
+    return rows["method_keys"].isin(texts)
 
 
 def together(of_method: Keys, of_model: Keys, taken: Collection[str]) -> dict[str, str]:
@@ -36,8 +74,7 @@ def setting(keys: Keys) -> str:
 
 def is_tuned(rows: Any) -> Any:
     """Tell which rows belong to a tuned curve."""
-    tuned = [keys for keys in rows["method_keys"].unique() if TUNED_KEY in json.loads(keys)]
-    return rows["method_keys"].isin(tuned)
+    return has_method_key(rows, TUNED_KEY)
 
 
 def checked_level(level: Any) -> float:

@@ -1,13 +1,12 @@
 """What the tables say, in sentences, for the report's front page."""
 
-import json
 from collections import defaultdict
 from typing import Any
 
 import pandas as pd
 
 from ..curves import flags, ladders
-from ..curves.naming import CASE, VARIANT, is_tuned
+from ..curves.naming import CASE, VARIANT, from_column, is_tuned
 from . import labels, names, slopes
 from .kinds import Wording
 
@@ -100,7 +99,7 @@ def of_edges(scanned: pd.DataFrame) -> list[str]:
     """Name each method and key whose pick lies at an end of its list, for the shown estimators."""
     found: dict[tuple[str, str, str], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for row in labels.chosen(scanned, "average", "direct").itertuples():
-        for key, end in json.loads(row.edges).items():
+        for key, end in from_column(row.edges).items():
             found[row.experiment, row.method, key][end].add(row.d)
     lines = []
     for (experiment, method, key), ends in found.items():

@@ -1,7 +1,5 @@
 """The mean overlap² over two numeric keys: a phase diagram."""
 
-import json
-from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -15,7 +13,7 @@ from matplotlib.tri import Triangulation
 
 from ..curves import flags
 from ..curves.ladders import predicted_threshold
-from ..curves.naming import CASE, KEYS, LEVEL, squares, to_column
+from ..curves.naming import CASE, KEYS, LEVEL, has_method_key, method_key_names, squares
 from . import labels, names, style
 from .kinds import Wording
 
@@ -40,7 +38,10 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = _spread(_spread(rows, "x", x), "y", y).dropna(subset=["x", "y"])
     if rows.empty:
         return style.note(f"No run has a value of both {x} and {y}.")
-    rows["curve"] = labels.named(_without(rows, wording.axes), wording)["curve"]
+    # Where a method and the model both have a key of that name, the axis is the method's.
+    of_model = {x, y} - method_key_names(rows)
+    named = labels.named(rows, wording, hidden_of_method=[x, y], hidden_of_model=of_model)
+    rows["curve"] = named["curve"]
     cases = _cases(rows, wording)
     # What all panels share is said once, above them.
     parts = labels.split(cases if len(cases) > 1 else [("", rows)], "curve")
@@ -82,25 +83,11 @@ def _axis_name(key: str) -> str:
 def _spread(rows: pd.DataFrame, axis: str, key: str) -> pd.DataFrame:
     """Repeat the runs of a method that has no such key at each value that the others have."""
     # A key that is given may have no one value, as a formula in t has none.
-    has_key = rows[axis].notna() | rows["method_keys"].map(lambda keys: key in json.loads(keys))
+    has_key = rows[axis].notna() | has_method_key(rows, key)
     counts = has_key.groupby([rows["model"], rows["method"]]).transform("sum")
     values = rows[[axis]].dropna().drop_duplicates()
     repeated = rows[counts == 0].drop(columns=axis).merge(values, how="cross")
     return pd.concat([rows[counts > 0], repeated], ignore_index=True)
-
-
-def _without(rows: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
-    """Take keys out of the settings. A method's key hides the model's of the same name."""
-
-    def others(column: str, left_out: set[str]) -> pd.Series:
-        given = rows[column].map(json.loads)
-        return given.map(lambda own: to_column({n: own[n] for n in own if n not in left_out}))
-
-    taken = {name for text in rows["method_keys"].unique() for name in json.loads(text)}
-    return rows.assign(
-        method_keys=others("method_keys", set(keys)),
-        model_keys=others("model_keys", set(keys) - taken),
-    )
 
 
 def _cases(rows: pd.DataFrame, wording: Wording) -> labels.Parts:

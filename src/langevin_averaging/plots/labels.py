@@ -1,13 +1,12 @@
 """Which curves a figure shows, and what it calls them."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..curves import flags
-from ..curves.naming import CASE, KEYS, is_tuned, to_column, together
+from ..curves.naming import CASE, CurveKeys, is_tuned, keys_of, together
 from ..estimators import applicable
 from ..method import METHODS
 from ..models.model import MODELS
@@ -66,11 +65,21 @@ def split(parts: Parts, column: str, words: Callable[[Any], str] = str) -> Parts
     ]
 
 
-def named(rows: pd.DataFrame, wording: Wording) -> pd.DataFrame:
-    """Add each row's `curve`, and the `varied` keys that are a part of that name."""
+def named(
+    rows: pd.DataFrame,
+    wording: Wording,
+    *,
+    hidden_of_method: Collection[str] = (),
+    hidden_of_model: Collection[str] = (),
+) -> pd.DataFrame:
+    """Add each row's `curve`, and the `varied` keys that are a part of that name.
+
+    The hidden keys are left out of the names, since an axis or a mark shows them.
+    """
     rows = rows.sort_index()
-    varied = _varied(rows)
-    settings = [varied[key] for key in rows[["method", *KEYS]].itertuples(index=False, name=None)]
+    keys = [each.without(hidden_of_method, hidden_of_model) for each in keys_of(rows)]
+    varied = _varied(rows[[*CASE, "method"]].assign(keys=keys).drop_duplicates())
+    settings = [varied[curve] for curve in zip(rows["method"], keys, strict=True)]
     rows = rows.assign(varied=[text for text, _ in settings])
     own = dict(wording.legend or {})
     if "function" in rows:  # a user's method does not get the label of one of ours
@@ -89,15 +98,6 @@ def marked(rows: pd.DataFrame) -> pd.DataFrame:
 def mark(rows: pd.DataFrame) -> str:
     """Return what a name adds if any of its runs were not `ok`, or were over budget."""
     return f" ({text})" if (text := flags.describe(rows)) else ""
-
-
-def without(rows: pd.DataFrame, key: str) -> pd.DataFrame:
-    """Leave a key out of the curves' names, since an axis or a mark shows it."""
-
-    def others(text: str) -> str:
-        return to_column({name: value for name, value in json.loads(text).items() if name != key})
-
-    return rows.assign(**{column: rows[column].map(others) for column in KEYS})
 
 
 def _title(row: pd.Series, models: pd.Series) -> str:
@@ -119,30 +119,31 @@ class _Varied(NamedTuple):
     of_method: bool
 
 
-def _varied(rows: pd.DataFrame) -> dict[tuple[str, ...], _Varied]:
-    """Reduce each method's keys to those that tell its curves apart within a model, link and k."""
+def _varied(curves: pd.DataFrame) -> dict[tuple[str, CurveKeys], _Varied]:
+    """Reduce each method's `keys` to those that tell its curves apart in a model, link and k."""
     reduced = {}
-    for (method,), own in groups(rows.drop_duplicates([*CASE, "method", *KEYS]), ["method"]):
-        pairs = list(own[KEYS].itertuples(index=False, name=None))
-        keys = METHODS[method].keys if method in METHODS else ()
-        usual = {key.name: METHODS[method].default(key) for key in keys}
-        taken = {name for pair in pairs for name in json.loads(pair[0])}
-        given = {pair: together(json.loads(pair[0]), json.loads(pair[1]), taken) for pair in pairs}
+    for (method,), own in groups(curves, ["method"]):
+        taken = {name for keys in own["keys"] for name, _ in keys.of_method}
+        given = {
+            keys: together(dict(keys.of_method), dict(keys.of_model), taken) for keys in own["keys"]
+        }
+        rivals = [[given[keys] for keys in case["keys"]] for _, case in groups(own, CASE)]
         always = names.always_named(method)
-        rivals = [
-            [given[pair] for pair in case[KEYS].itertuples(index=False, name=None)]
-            for _, case in groups(own, CASE)
-        ]
         shown = always | _telling(rivals)
-        for pair, texts in given.items():
-            # A default number is named too. A default word, such as `auto`, goes without saying.
-            texts |= {
-                n: str(v) for n, v in usual.items() if n not in texts and type(v) in (int, float)
-            }
+        defaults = _default_numbers(method)
+        for keys, texts in given.items():
+            texts |= {name: text for name, text in defaults.items() if name not in texts}
             kept = [name for name in texts if name in shown]
             text = ", ".join(names.of_key(name, texts[name]) for name in kept)
-            reduced[method, *pair] = _Varied(text, bool(taken & set(kept) - always))
+            reduced[method, keys] = _Varied(text, bool(taken & set(kept) - always))
     return reduced
+
+
+def _default_numbers(name: str) -> dict[str, str]:
+    """A default number is named too. A default word, such as `auto`, goes without saying."""
+    method = METHODS.get(name)
+    defaults = {key.name: method.default(key) for key in method.keys} if method else {}
+    return {key: str(value) for key, value in defaults.items() if type(value) in (int, float)}
 
 
 def _telling(rivals: list[list[dict[str, str]]]) -> set[str]:

@@ -1,12 +1,12 @@
 """The heat map over ε and T. A run's checkpoints give every shorter T at no cost."""
 
-import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..curves.naming import has_method_key
 from ..theory import bounds
 from . import heat, labels, names, style
 from .kinds import Wording
@@ -38,7 +38,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
 
 
 def _is_given(rows: pd.DataFrame) -> pd.Series:
-    return rows["method_keys"].map(lambda keys: "eps" in json.loads(keys))
+    return has_method_key(rows, "eps")
 
 
 def _grid(case: pd.DataFrame) -> pd.DataFrame:

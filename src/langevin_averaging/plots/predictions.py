@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from ..claims import theorem1
 from ..claims.studies import sgd_signal
+from ..curves.naming import method_key_names
 from ..theory import bounds
 from . import labels, looks, names, scaling, style
 from .kinds import Wording
@@ -17,7 +18,9 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
     rows = theorem1.curves(thresholds)
     if rows.empty or rows["n_star"].isna().all():
         return style.panels(["No ladder of Algorithm 1 or its limit has a threshold."], height=1)[0]
-    rows = labels.named(rows.assign(method_keys="{}").reset_index(drop=True), Wording())
+    rows = labels.named(
+        rows.reset_index(drop=True), Wording(), hidden_of_method=method_key_names(rows)
+    )
     rows = scaling.divided(labels.marked(rows), rows["k"].map(bounds.averaging_exponent))
     parts = labels.cases(rows, Wording())
     if rows["noise"].nunique() > 1:

@@ -11,8 +11,9 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     metrics = read("metrics")
     rows = metrics[metrics["method"].isin(["sgd", "sgd_limit"]) & ~metrics["ladder"]]
     rows = labels.chosen(rows, "average", "direct")
-    rows = labels.without(rows.assign(overlap=rows["overlap"].fillna(0)), "lr")
-    rows = labels.marked(labels.named(rows, wording))
+    rows = rows.assign(overlap=rows["overlap"].fillna(0))
+    rows = labels.named(rows, wording, hidden_of_method=["lr"], hidden_of_model=["lr"])
+    rows = labels.marked(rows)
     figure, panels = style.facets(labels.cases(rows, wording, "d", "n"))
     for axes, case in panels:
         scale = bounds.rate_scale(case["d"].iloc[0])

@@ -1,12 +1,10 @@
 """From an experiment's tables to a figure of any kind."""
 
-import json
-
 import pandas as pd
 from matplotlib.figure import Figure
 
 from ..curves.flags import with_over_budget
-from ..curves.naming import CASE, is_tuned, with_keys
+from ..curves.naming import CASE, is_tuned, method_key_names, with_keys
 from . import (
     grid,
     heat,
@@ -84,7 +82,7 @@ def render(
 
 def _compares_settings(kind: str, wording: kinds.Wording, rows: pd.DataFrame) -> bool:
     """Tell whether a figure has a method's key on an axis, and so needs every setting."""
-    keys = {name for texts in rows["method_keys"].unique() for name in json.loads(texts)}
+    keys = method_key_names(rows)
     return kind in ("heat", "map", "rates") or (kind == "scaling" and wording.against in keys)
 
 

@@ -1,11 +1,10 @@
 """Check what a caller asks of a figure against the runs that it is to show."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from ..curves.naming import KEYS, with_keys
+from ..curves.naming import KEYS, from_column, with_keys
 from ..helpers import checks
 from ..helpers.keys import Values
 from .kinds import Wording, check_axes, two_keys
@@ -37,7 +36,7 @@ def reworded(usual: Wording, kind: str, metrics: "pd.DataFrame", **given: Any) -
     wording = usual._replace(**given)
     if kind == "heat":
         texts = with_keys(metrics)[KEYS].drop_duplicates().to_numpy().ravel()
-        keys = ["n", "d", "k", *(key for text in texts for key in json.loads(text))]
+        keys = ["n", "d", "k", *(key for text in texts for key in from_column(text))]
         counts = {key: numbers[key].nunique() for key in keys if key in numbers}
         with _naming("axes"):
             check_axes(two_keys(wording.axes), counts)

@@ -1,6 +1,5 @@
 """A ladder's main figure: the threshold n* against d, or against a key."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from ..curves import flags
-from ..curves.naming import CASE, KEYS, LEVEL, VARIANT, squares, with_keys
+from ..curves.naming import CASE, KEYS, LEVEL, VARIANT, from_column, squares, with_keys
 from ..helpers.formula import Formula
 from ..theory import gap
 from . import labels, looks, names, slopes, style
@@ -56,8 +55,9 @@ def with_slopes(
     rows: pd.DataFrame, wording: Wording, quantity: str, *sizes: str, samples: bool = False
 ) -> Figure:
     """Draw thresholds against d, each curve with its `exponent`. Only `samples` have a floor."""
-    lazy = rows["model_keys"].map(lambda keys: json.loads(keys).get("lazy") == "true")
-    rows = labels.named(labels.without(rows.assign(lazy=lazy), "lazy"), wording)
+    lazy = rows["model_keys"].map(lambda keys: from_column(keys).get("lazy") == "true")
+    rows = rows.assign(lazy=lazy)
+    rows = labels.named(rows, wording, hidden_of_method=["lazy"], hidden_of_model=["lazy"])
     rows = labels.marked(rows)
     figure, panels = _panels(rows.assign(x=rows["d"]), wording, quantity, *sizes)
     look, curves = looks.of_curves(rows), rows["curve"].unique()
@@ -84,7 +84,7 @@ def with_slopes(
 
 
 def _against_key(rows: pd.DataFrame, key: str, wording: Wording) -> Figure:
-    rows = labels.named(labels.without(rows, key), wording)
+    rows = labels.named(rows, wording, hidden_of_method=[key], hidden_of_model=[key])
     several = rows["d"].nunique() > 1
     if several:
         for column in ("curve", "varied"):
@@ -123,7 +123,7 @@ def _listed(runs: pd.DataFrame) -> str:
     numeric = runs.select_dtypes("number")
     for _, own in labels.groups(runs, [*CASE, "method"]):
         for column in KEYS:
-            texts = pd.DataFrame(map(json.loads, own[column].unique()))
+            texts = pd.DataFrame(map(from_column, own[column].unique()))
             for key in texts.columns.intersection(numeric.columns):
                 if texts[key].nunique(dropna=False) > 1 and own[key].nunique() > 1:
                     return key

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..curves import flags, tuning
-from ..curves.naming import CASE
+from ..curves.naming import CASE, method_key_names
 from . import labels, looks, names, style
 from .kinds import Wording
 from .scaling import ARROWS, CENSORED
@@ -20,7 +20,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     scanned = labels.chosen(read("tuning"), "average", "direct")
     # A model's title needs all of its columns, which the metrics have.
     examples = read("metrics").merge(scanned[_PANEL].drop_duplicates()).drop_duplicates(_PANEL)
-    named = labels.named(examples.assign(method_keys="{}"), wording)
+    named = labels.named(examples, wording, hidden_of_method=method_key_names(examples))
     scanned = scanned.merge(named[[*_PANEL, "curve"]])
     sizes = "n = " + scanned["n_formula"].str.replace(" * ", "·")
     scanned["n_formula"] = sizes.mask(scanned["ladder"], "")
