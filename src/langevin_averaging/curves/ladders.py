@@ -1,11 +1,9 @@
 """The thresholds and exponents of an experiment's ladders, beside the theory's."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..estimators import ESTIMATORS
@@ -14,7 +12,8 @@ from ..method import METHODS, Method
 from ..models.model import model_of_row
 from ..theory import parity
 from . import flags
-from .naming import CURVE, LEVEL, TUNED_KEY
+from .metrics import asked_for
+from .naming import CURVE, LEVEL, TUNED_KEY, from_column
 from .thresholds import fit
 
 
@@ -23,6 +22,8 @@ def tables(
 ) -> dict[str, pd.DataFrame]:
     """`theory` is a user's exponent for some methods: a number, or a formula in k."""
     rows = metrics.query("ladder")
+    if "chosen" in rows:  # the first release's metrics have no such column
+        rows = asked_for(rows, CURVE)
     thresholds, exponents = fit(rows, level)
     examples = thresholds[[*CURVE, "d"]].merge(rows.drop_duplicates([*CURVE, "d"]), how="left")
     predicted = [
@@ -35,14 +36,13 @@ def tables(
     exponents.insert(exponents.columns.get_loc("high") + 1, "theory", expected)
     wrong = [_has_wrong_parity(each.estimator, each.k) for each in exponents.itertuples()]
     exponents["caveat"] = exponents.pop("caveat").mask(wrong, "wrong parity for k")
-    if "chosen" in rows:  # the first release's metrics have no such column
+    if "chosen" in rows:
         picked = rows.groupby(CURVE, dropna=False)["chosen"].transform("any")
         chosen = rows[CURVE].assign(chosen=picked).drop_duplicates()
         for table in (thresholds, exponents):
             table["chosen"] = table[CURVE].merge(chosen, how="left")["chosen"]
-    usual = exponents.get("chosen", False) | first_rows["estimator"].isin(["average", "direct"])
-    order = np.lexsort([~usual.to_numpy(), exponents["caveat"].notna().to_numpy()])
-    return {"thresholds": thresholds, "exponents": exponents.iloc[order]}
+    exponents = exponents.sort_values("caveat", key=pd.notna, kind="stable")
+    return {"thresholds": thresholds, "exponents": exponents}
 
 
 def as_configured(metrics: pd.DataFrame, record: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
@@ -118,7 +118,7 @@ def predicted_threshold(row: Any) -> float:
     model, method = model_of_row(row), _built_in(row)
     if not (method and model) or row["estimator"] not in ("average", "drift_average", "direct"):
         return math.nan
-    if TUNED_KEY in json.loads(row["method_keys"]):
+    if TUNED_KEY in from_column(row["method_keys"]):
         return math.nan
     return method.threshold(model, _options(method, row))
 
@@ -127,7 +127,7 @@ def _options(method: Method, row: Any) -> dict[str, Any]:
     """Return each key's number if the row has one, or else its text, or else its default."""
     defaults = {key.name: method.default(key) for key in method.keys}
     numbers = {name: row[name] for name in defaults if pd.notna(row.get(name))}
-    return defaults | json.loads(row["method_keys"]) | numbers
+    return {**defaults, **from_column(row["method_keys"]), **numbers}
 
 
 def _theory(row: Any, given: Mapping[str, Any]) -> float:

@@ -12,12 +12,15 @@ from .naming import CASE, CURVE, KEYS
 _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", "status", "seconds"]
 _BOOLEAN = [*columns.FLAGS, "not_converged", "lazy"]
 _TEXT = ["link", "function", "start", "sampling"]
+_ENTRY = [*CASE, "method", *KEYS, "chosen"]
+USUAL = ("average", DIRECT)  # the estimators of a method for which the config names none
 
 
 def gathered(curves: Iterable[pd.DataFrame], experiment: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the metrics at the end of each run, and those at every checkpoint."""
     table = pd.concat(curves, ignore_index=True).assign(experiment=experiment)
-    table = with_failures_spread(table, [*CASE, "method", *KEYS, "chosen"])
+    table = with_failures_spread(table, _ENTRY)
+    table["chosen"] |= _stands_in_for_average(table)
     # Two entries of one method may overlap, say in their seeds. One that chose its estimators wins.
     table = table.sort_values("chosen", ascending=False, kind="stable")
     table = table.drop_duplicates([*CURVE, *KEYS, "d", "n", "seed", "step", "ladder"]).sort_index()
@@ -27,6 +30,22 @@ def gathered(curves: Iterable[pd.DataFrame], experiment: str) -> tuple[pd.DataFr
     table = with_over_budget(table)
     final = table.pop("final")
     return table[final].drop(columns=["step", "time"]), table
+
+
+def asked_for(rows: pd.DataFrame, curve: list[str]) -> pd.DataFrame:
+    """Keep the curves whose estimator the config names, or is the usual one.
+
+    The metrics hold the others only for figures that show them beside it, as the last iterate.
+    """
+    chosen = rows.groupby(curve, dropna=False)["chosen"].transform("any")
+    return rows[chosen | rows["estimator"].isin(USUAL)]
+
+
+def _stands_in_for_average(rows: pd.DataFrame) -> pd.Series:
+    """A run that keeps no second moment may have no average. It then counts by its last iterate."""
+    usual = rows.assign(usual=rows["estimator"].isin(USUAL))
+    has_usual = usual.groupby(_ENTRY, dropna=False)["usual"].transform("any")
+    return (rows["estimator"] == "last") & ~has_usual
 
 
 def returned_nothing(rows: pd.DataFrame) -> pd.Series:

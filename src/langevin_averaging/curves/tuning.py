@@ -1,8 +1,6 @@
 """Pick each method's best setting on seeds of its own, and report the picks as one curve."""
 
-import json
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -10,11 +8,12 @@ import pandas as pd
 from ..helpers.formula import Formula, round_digits
 from ..method import METHODS
 from . import flags
-from .metrics import with_failures_spread
-from .naming import CASE, CURVE, KEYS, LEVEL, TUNED_KEY, setting, squares, to_column
+from .metrics import asked_for, with_failures_spread
+from .naming import CASE, CURVE, KEYS, LEVEL, TUNED_KEY, from_column, setting, squares, to_column
 from .thresholds import of_curves
 
 _METHOD = [*CASE, "method"]
+_ESTIMATOR = [*_METHOD, "estimator"]
 # One pick is made for each value of these. On a ladder, n is null.
 _PICK = [*_METHOD, "model_keys", "estimator", "d", "n"]
 _NAMES = [*CURVE, *KEYS, "function", "chosen", "ladder", "d", "n", "n_formula"]
@@ -26,7 +25,7 @@ _TEXT = ["link", "function", "censored_because"]
 
 def scan(metrics: pd.DataFrame, level: float = LEVEL) -> pd.DataFrame:
     """Return each setting's score in the metrics of the tuning seeds, with the picks marked."""
-    rows = with_failures_spread(metrics, _METHOD)
+    rows = asked_for(with_failures_spread(metrics, _METHOD), _ESTIMATOR)
     settings = rows.groupby([*_keys_of_pick(rows), "method_keys"], dropna=False, sort=False)
     table = pd.DataFrame([_scored(runs, level) for _, runs in settings], columns=_COLUMNS)
     table = table.astype({"n": "Int64"} | dict.fromkeys(_TEXT, "string"))
@@ -47,12 +46,12 @@ def with_tuned(metrics: pd.DataFrame, scanned: pd.DataFrame) -> pd.DataFrame:
     """Add the tuned curves to metrics or trajectories, as copies of the picked settings' rows."""
     names = [*_PICK, "method_keys"]
     rows = with_failures_spread(metrics, _METHOD)
-    places = rows[names].assign(n=_n_of_pick(rows)).reset_index(names="place")
-    found = places.merge(scanned.loc[scanned["picked"], names])
+    places = rows[names].assign(n=_n_of_pick(rows), estimator=_tuned_by(rows, scanned))
+    found = places.reset_index(names="place").merge(scanned.loc[scanned["picked"], names])
     curves = []
     for method, own in rows.loc[found["place"]].groupby("method", sort=False):
         rivals = scanned[scanned["method"] == method]
-        varied, first = varied_keys(rivals), json.loads(rivals["method_keys"].iloc[0])
+        varied, first = varied_keys(rivals), from_column(rivals["method_keys"].iloc[0])
         keys = {name: text for name, text in first.items() if name not in varied}
         keys[TUNED_KEY] = f"{rivals['seeds'].max()} seeds"
         models_vary = rivals.groupby(CASE, dropna=False)["model_keys"].nunique().max() > 1
@@ -63,7 +62,7 @@ def with_tuned(metrics: pd.DataFrame, scanned: pd.DataFrame) -> pd.DataFrame:
 
 def varied_keys(rows: pd.DataFrame) -> list[str]:
     """Return the keys in which the settings of one method differ."""
-    settings = list(map(json.loads, rows["method_keys"].unique()))
+    settings = list(map(from_column, rows["method_keys"].unique()))
     names = dict.fromkeys(name for keys in settings for name in keys)
     return [name for name in names if len({keys.get(name) for keys in settings}) > 1]
 
@@ -77,7 +76,14 @@ def text_of(row: Any, key: str) -> str:
     """Return a key as the config writes it, or its default if the setting does not name it."""
     method = METHODS.get(row["method"]) if pd.isna(row["function"]) else None
     defaults = {each.name: str(method.default(each)) for each in method.keys} if method else {}
-    return (defaults | json.loads(row["method_keys"])).get(key, "default")
+    return {**defaults, **from_column(row["method_keys"])}.get(key, "default")
+
+
+def _tuned_by(rows: pd.DataFrame, scanned: pd.DataFrame) -> pd.Series:
+    """Return the estimator whose pick each row follows: its own if tuned, or else `average`."""
+    tuned = scanned[_ESTIMATOR].drop_duplicates()
+    found = rows[_ESTIMATOR].merge(tuned, how="left", indicator="in_scan")["in_scan"]
+    return rows["estimator"].where(found.to_numpy() == "both", "average")
 
 
 def _n_of_pick(rows: pd.DataFrame) -> pd.Series:
@@ -128,5 +134,5 @@ def _edges(values: pd.DataFrame, pick: Any) -> dict[str, str]:
 
 
 def _tuned_setting(model_keys: str) -> str:
-    keys: Mapping[str, str] = json.loads(model_keys)
+    keys = from_column(model_keys)
     return f"tuned, {setting(keys)}" if keys else "tuned"
