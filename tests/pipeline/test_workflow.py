@@ -212,7 +212,7 @@ def test_no_code_that_computes_imports_what_its_hash_leaves_out():
             counts = is_study and other.is_relative_to(fingerprint.STUDIES)
             if not (counts or fingerprint.computes(other)):
                 importing.add(name.as_posix())
-    assert importing == {"study.py"}  # for `Study.plot`
+    assert not importing
 
 
 def test_every_stored_file_says_what_made_it(built):

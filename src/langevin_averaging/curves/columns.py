@@ -5,7 +5,6 @@ from typing import Any
 
 from ..method import METHODS
 from ..models.model import Model
-from .naming import KEYS
 
 _TEXTS = ("model", "link", "estimator", "status")
 _INTEGERS = ("call", "k", "d", "n", "seed", "samples", "chains", "steps", "batch_size", "step")
@@ -37,7 +36,7 @@ RUN_SETTINGS = ("eps", "T", "dt", "lr", "chains", "steps", "batch_size", "batch_
 # Columns of other tables. A user's option of such a name would mean something else there.
 _TAKEN = {
     *_TYPES,
-    *KEYS,
+    *("method_keys", "model_keys"),
     *("experiment", "method", "setting", "n_formula", "ladder", "chosen", "student", "lazy"),
     *("over_budget", "p_value", "r2", "dropped_rows"),
     *("column", "coefficient", "component", "index", "label", "fitted"),

@@ -106,7 +106,7 @@ class _Estimators(Values):
 ESTIMATORS_KEY = Key(
     "estimators",
     _Estimators("word", tuple(estimators.ESTIMATORS)),
-    "those to tabulate and draw; by default the tables hold all of the package's",
+    "those to fit, tune and draw; by default `average`, with the others in the metrics alone",
 )
 
 

@@ -15,8 +15,31 @@ from .. import PACKAGE
 
 # No job's result depends on these. A wheel keeps the rules and the examples in `project`.
 NOT_CODE = ("_version.py", "project")
-# These folders plan jobs, word results or judge claims, and have no part in a run or its scores.
-NOT_COMPUTING = ("plots", "claims", "workflow/config", "workflow/planning", "workflow/reports")
+# What stands below `workflow/stages` in the map of docs/architecture.md. Imports point up that map,
+# so no job that simulates or scores runs any of it. A file that is not listed here counts.
+NOT_COMPUTING = (
+    "sklearn",
+    # From scores to thresholds and picks.
+    "curves/naming",
+    "curves/flags",
+    "curves/metrics",
+    "curves/thresholds",
+    "curves/ladders",
+    "curves/tuning",
+    # Verdicts and figures.
+    "claims",
+    "plots",
+    # The notebook's front end.
+    "curves/case",
+    "curves/repeats",
+    "curves/ladder_runs",
+    "curves/scaling",
+    "study",
+    # The workflow's front end, and its reports.
+    "workflow/config",
+    "workflow/planning",
+    "workflow/reports",
+)
 STUDIES = "claims/studies"  # the simulations behind the claims
 
 
@@ -31,7 +54,7 @@ class Package(NamedTuple):
 
 def computes(name: Path) -> bool:
     """Tell whether a file, by its path within the package, counts for runs and their scores."""
-    return not any(map(name.is_relative_to, NOT_COMPUTING))
+    return not any(map(name.with_suffix("").is_relative_to, NOT_COMPUTING))
 
 
 def package() -> Package:
