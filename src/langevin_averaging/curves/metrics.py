@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from . import columns
+from .decisions import USUAL_ESTIMATOR
 from .engine import DIRECT
 from .flags import with_over_budget
 from .naming import CASE, CURVE, KEYS
@@ -13,7 +14,7 @@ _FIRST = [*CURVE, "d", "n", "seed", "eps", "T", "lr", "overlap", "iterate_rms", 
 _BOOLEAN = [*columns.FLAGS, "not_converged", "lazy"]
 _TEXT = ["link", "function", "start", "sampling"]
 _ENTRY = [*CASE, "method", *KEYS, "chosen"]
-USUAL = ("average", DIRECT)  # the estimators of a method for which the config names none
+_USUAL = (USUAL_ESTIMATOR, DIRECT)  # of a method for which the config names no estimator
 
 
 def gathered(curves: Iterable[pd.DataFrame], experiment: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -38,12 +39,12 @@ def asked_for(rows: pd.DataFrame, curve: list[str]) -> pd.DataFrame:
     The metrics hold the others only for figures that show them beside it, as the last iterate.
     """
     chosen = rows.groupby(curve, dropna=False)["chosen"].transform("any")
-    return rows[chosen | rows["estimator"].isin(USUAL)]
+    return rows[chosen | rows["estimator"].isin(_USUAL)]
 
 
 def _stands_in_for_average(rows: pd.DataFrame) -> pd.Series:
     """A run that keeps no second moment may have no average. It then counts by its last iterate."""
-    usual = rows.assign(usual=rows["estimator"].isin(USUAL))
+    usual = rows.assign(usual=rows["estimator"].isin(_USUAL))
     has_usual = usual.groupby(_ENTRY, dropna=False)["usual"].transform("any")
     return (rows["estimator"] == "last") & ~has_usual
 

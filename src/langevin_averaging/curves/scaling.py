@@ -208,9 +208,7 @@ def _metrics(ladders: list[LadderRuns]) -> "pd.DataFrame":
     from .metrics import gathered
 
     frames = [ladder.table() for ladder in ladders if ladder.finished_seeds]
-    metrics = gathered(frames, "scaling")[0]
-    # Figures and LaTeX show the last iterate only where it is chosen, as a config does it.
-    return metrics.assign(chosen=metrics["estimator"] == "last")
+    return gathered(frames, "scaling")[0]
 
 
 def _counts(name: str, values: Any, least: int, most: int = checks.MOST_STEPS) -> list[int]:

@@ -30,6 +30,7 @@ NOT_COMPUTING = (
     "claims",
     "plots",
     # The notebook's front end.
+    "curves/settings",
     "curves/case",
     "curves/repeats",
     "curves/ladder_runs",
