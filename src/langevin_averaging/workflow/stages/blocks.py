@@ -63,13 +63,13 @@ def pilot(
     @cache
     def squares(n: int, seed: int) -> dict[str, float]:
         problems = _drawn_when_needed(model.spanning([n]), seed)
-        rows = _scores(cell, runs[seed].at(n, problems), n, seed, only=asked.estimators)
+        rows = _scores(cell, runs[seed].at(n, problems), n, seed, only=(*asked.estimators, "last"))
         return {row["estimator"]: row.get("least_overlap", 0) ** 2 for row in rows}
 
     def curve(estimator: str, n: int, seeds: Sequence[int]) -> list[float]:
         found = [squares(n, seed) for seed in seeds]
-        # A method may return no run.
-        return [each.get(estimator, each.get(DIRECT, 0)) for each in found]
+        # A method may return no run, or one without moments, which counts by its last iterate.
+        return [each.get(estimator, each.get(DIRECT, each.get("last", 0))) for each in found]
 
     curves = [partial(curve, estimator) for estimator in asked.estimators]
     least = cell.calls[0].described.least_samples
