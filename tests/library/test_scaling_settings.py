@@ -179,3 +179,16 @@ def test_a_run_on_a_lazy_tensor_is_shown_by_its_last_iterate():
     study = scaling(lazy, {"m": method}, d=8, seeds=1, n=lambda d: [1, 100])
     assert set(study.metrics["estimator"]) == {"last"}
     assert "last iterate" in study.latex("thresholds")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("k", "estimator"), [(3, "average"), (4, "last")])
+def test_a_run_without_moments_counts_by_what_it_has(k, estimator):
+    def ascent(problem):
+        return la.simulate(lambda t, rng: t + problem.drift(t), d=4, steps=3, moments=False)
+
+    def model(d, n, seed):
+        return la.tensor_pca(d, k, n, seed)
+
+    study = la.scaling(model, {"a": ascent}, d=[4], seeds=2, n=lambda d: [9, 99], progress=False)
+    assert set(study.metrics["estimator"]) == set(study.thresholds["estimator"]) == {estimator}

@@ -1,5 +1,5 @@
 rule data:
-    """Draw a data set, or write its recipe if it is large."""
+    """Draw a data set. Of a large one write only the parameters, from which each run draws it."""
     input:
         unpack(job("data").triggers),
     output:
@@ -21,7 +21,7 @@ rule data:
 
 
 rule truth:
-    """Write θ* for the metrics alone."""
+    """Write θ*, which follows from d and the seed as that of the data does, for the metrics alone."""
     input:
         unpack(job("truth").triggers),
     output:

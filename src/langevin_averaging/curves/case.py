@@ -10,6 +10,7 @@ import numpy as np
 
 from .._version import __version__
 from ..dynamics.run import Run, at_checkpoints
+from ..estimators import applicable_to
 from ..helpers.warning_hooks import naming_run
 from ..models.abilities import abilities_of
 from ..models.sampler import Sampler
@@ -102,7 +103,8 @@ class Case:
             outcome = engine.run(method, name, self.d, searching=self.is_searched)
         abilities, estimators, fresh = abilities_of(problem), [], False
         if isinstance(run := outcome.found, Run):
-            estimators = [decisions.estimator(abilities, run.second_moments is not None)]
+            usual = decisions.estimator(abilities, run.second_moments is not None)
+            estimators = [usual if usual in applicable_to(run, k or 2, False, rank) else "last"]
             fresh = run.parameters.get("fresh", False)
             # A ladder has no use for the earlier checkpoints.
             outcome = outcome._replace(found=at_checkpoints(run, slice(-1, None)))

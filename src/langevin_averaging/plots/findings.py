@@ -67,7 +67,7 @@ def of_flagged(metrics: pd.DataFrame) -> list[str]:
         return []
     experiment = rows["experiment"].iloc[0]
     heading = f"Warning: in {experiment}, these curves are marked for flagged runs"
-    return [f"{heading}. A lower eps or lr keeps a run on the equator:", *curves]
+    return [f"{heading}, which docs/algorithm.md explains under Statuses:", *curves]
 
 
 def of_thresholds(thresholds: pd.DataFrame) -> list[str]:
