@@ -2,6 +2,10 @@
 
 import compileall
 
+import pytest
+
+pytest.register_assert_rewrite("runner")
+
 
 def pytest_sessionstart(session):
     # Under PYTHONDONTWRITEBYTECODE, each new interpreter would otherwise compile the package.

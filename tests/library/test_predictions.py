@@ -1,6 +1,7 @@
 """The closed forms beyond the paper, against simulation and against plain versions."""
 
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -43,6 +44,19 @@ def test_an_even_links_limit_crosses_one_half_near_its_threshold(link, d):
     below, above = (
         mean_square(la.stationary_limit, partial(la.single_index, d, size, link), 30)
         for size in (round(n / 2.5), round(2 * n))
+    )
+    assert below < 0.5 < above
+
+
+@pytest.mark.parametrize(("d", "seeds"), [(16, 200), (64, 20)])
+def test_a_bounded_even_link_crosses_one_half_within_a_factor_of_one_and_a_half(d, seeds):
+    def draw(n, seed):
+        return la.single_index(d, n, "square_gaussian", seed, noise=0)
+
+    n = la.theory.threshold(d, link="square_gaussian", noise=0)
+    below, above = (
+        mean_square(la.stationary_limit, partial(draw, size), seeds)
+        for size in (round(n / 1.5), round(1.5 * n))
     )
     assert below < 0.5 < above
 
@@ -96,16 +110,64 @@ def test_the_identity_links_threshold_tends_to_its_variance(d, noise):
     assert found == la.theory.threshold(d, link="identity", noise=noise)
 
 
-def test_the_threshold_of_h5_tends_to_its_exact_variance():
+@pytest.mark.parametrize(("d", "noise"), [(3, 1), (4, 0), (8, 0), (8, 3), (32, 1)])
+def test_the_identity_link_has_overlap_one_half_at_its_threshold_at_small_d(d, noise):
+    """The limit is mean(y x). Given the labels, its part across θ* is Gaussian."""
+
+    def simulated(n):
+        rng = np.random.default_rng(0)
+        t, errors = rng.standard_normal((2, 20_000, n))
+        y = t + noise * errors
+        along, across = np.vecdot(y, t) ** 2, np.vecdot(y, y) * rng.chisquare(d - 1, len(y))
+        return np.mean(along / (along + across))
+
+    n = la.theory.threshold(d, link="identity", noise=noise)
+    sizes = [int(n), int(n) + 1]
+    # The prediction takes that part's length at its mean, which costs it up to 0.03 here.
+    assert np.interp(n, sizes, list(map(simulated, sizes))) == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.fixture
+def from_moments(monkeypatch):
+    """Let `threshold` give noise over signal² for its law of one sample, which has closed forms."""
+
+    def sums(d, order, chance, w, t, rest):
+        ratio = np.sum(chance * w**2 * rest) / np.sum(chance * w * t) ** 2
+        return SimpleNamespace(threshold=lambda: ratio)
+
+    def threshold(d, **law):
+        with monkeypatch.context() as patch:
+            patch.setattr(prediction, "DrawnSums", sums)
+            return la.theory.threshold(d, **law)
+
+    return threshold
+
+
+@pytest.mark.parametrize("d", [2, 3, 8, 128, 5000])
+@pytest.mark.parametrize("noise", [0, 0.5, 10])
+def test_the_identity_links_law_has_its_exact_variance(from_moments, d, noise):
+    found = from_moments(d, link="identity", noise=noise)
+    assert found == pytest.approx((d - 1) * (1 + noise**2), rel=1e-6)
+
+
+def variance_of_h5(d):
     """The statistic is mean(y q(‖x‖²) x), with mean √120·θ*. Its moments are polynomials."""
-    d = 10_000
     t, weights = special.roots_hermitenorm(12)
     label_square = (la.links.hermite(5)(t) ** 2 + 1) * weights / weights.sum()
     rest = [special.poch((d - 1) / 2, j) * 2**j for j in range(1, 6)]  # moments of χ²
     q = np.polynomial.Polynomial([(d + 2) * (d + 4), -2 * (d + 4), 1])
     noise = [(q(np.polynomial.Polynomial([x**2, 1])) ** 2).coef @ rest for x in t]
-    expected = label_square @ noise / 120
-    assert la.theory.threshold(d, link=la.links.hermite(5)) == pytest.approx(expected, rel=0.01)
+    return label_square @ noise / 120
+
+
+@pytest.mark.parametrize("d", [8, 128, 10_000])
+def test_the_law_of_h5_has_its_exact_variance(from_moments, d):
+    assert from_moments(d, link=la.links.hermite(5)) == pytest.approx(variance_of_h5(d), rel=1e-4)
+
+
+def test_the_threshold_of_h5_tends_to_its_exact_variance():
+    found = la.theory.threshold(10_000, link=la.links.hermite(5))
+    assert found == pytest.approx(variance_of_h5(10_000), rel=0.01)
 
 
 def test_the_partial_traces_threshold_ignores_the_links_sign():

@@ -5,6 +5,7 @@ import shutil
 from itertools import product
 from pathlib import Path
 
+from runner import build
 from workflow_tools import ROOT, copy_package, imported, numbers, project, snakemake
 
 from langevin_averaging.workflow import PACKAGE
@@ -33,7 +34,7 @@ def test_a_baseline_a_model_and_a_dynamics_are_one_file_and_one_import_each(tmp_
         with (package / where / "__init__.py").open("a") as file:
             file.write(line + "\n")
     work = project(tmp_path / "work", CONFIG)
-    snakemake(work, environment={"PYTHONPATH": str(package.parent)})
+    build(work, environment={"PYTHONPATH": str(package.parent)}, compare=True)
     rows = numbers(work).query("estimator in ('average', 'drift_average', 'direct') and n > 900")
     assert set(rows["method"]) == {"euler", "langevin", "averaged_gradient", "label_mean"}
     assert set(rows["gap"].dropna()) == {1, 2} and (rows["overlap"] > 0.9).all()

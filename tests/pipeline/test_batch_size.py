@@ -4,7 +4,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, preview, project, snakemake
+from runner import build
+from workflow_tools import ROOT, preview, project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
@@ -21,7 +22,7 @@ TABLE = "results/tables/a/metrics.parquet"
 
 def test_the_workflow_runs_it_and_tables_and_figures_say_so(tmp_path):
     folder = project(tmp_path, CONFIG)
-    output = snakemake(folder, "--", TABLE)
+    output = build(folder, TABLE, compare=True).output
     assert output.count("batch_size = 1 is too small") == 1
     rows = pd.read_parquet(folder / TABLE).query("estimator == 'average'")
     problem, theta_star = la.single_index(9, 20_000, "tanh(t)")

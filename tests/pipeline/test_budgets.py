@@ -2,7 +2,8 @@
 
 import pandas as pd
 import pytest
-from workflow_tools import project, snakemake
+from runner import build
+from workflow_tools import project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
@@ -60,7 +61,7 @@ experiments:
 
 def test_methods_on_one_budget_spend_the_same_and_are_drawn_against_it(tmp_path):
     (project(tmp_path, CONFIG) / "budgeted.py").write_text(MODULE)
-    snakemake(tmp_path)
+    build(tmp_path, compare=True)
     rows = pd.read_parquet(tmp_path / "results/metrics.parquet")
     rows = rows.query("estimator in ('average', 'direct')")
     online = rows["method"] == "online_sgd"

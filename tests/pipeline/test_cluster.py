@@ -1,5 +1,6 @@
 """Jobs on a cluster."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ from itertools import accumulate
 
 import pandas as pd
 import pytest
+from runner import build
 from workflow_tools import (
     ROOT,
     TABLES_ONLY,
@@ -55,10 +57,11 @@ def f(problem, seed):
 @needs_slurm
 def test_the_quick_config_gives_the_same_numbers_by_both_routes(tmp_path):
     """On a cluster with several nodes, give pytest a --basetemp that all of them can see."""
-    snakemake(tmp_path / "local", *TABLES_ONLY, config=QUICK)
+    (tmp_path / "local").mkdir()
+    build(tmp_path / "local", TABLES_ONLY, configs=[QUICK])
     output = snakemake(tmp_path / "profile", *PROFILE, config=QUICK)
     assert output.count("has been submitted with SLURM jobid") == 1  # the study
-    everything = ("--config", "cluster={login_seconds: 0}", *TABLES_ONLY)
+    everything = ("--config", "cluster={login_seconds: 0}", "--", TABLES_ONLY)
     output = snakemake(tmp_path / "submitted", *PROFILE, *everything, config=QUICK)
     assert output.count("has been submitted with SLURM jobid") == 37
     size = ("--cpus-per-task=2", "--mem=2G", f"--output={tmp_path}/out")
@@ -109,7 +112,7 @@ first_chains_iterate, mean_of_all_chains = lambda run: run.last[0], lambda run: 
 @needs_slurm
 def test_a_job_whose_wildcards_overflow_a_folder_name_runs(tmp_path):
     (project(tmp_path, LONG_NAMES) / "a_users_models.py").write_text(LONG_NAMED)
-    snakemake(tmp_path, *PROFILE, *TABLES_ONLY)
+    snakemake(tmp_path, *PROFILE, "--", TABLES_ONLY)
     assert numbers(tmp_path)["overlap"].notna().sum() == 2
 
 
@@ -288,16 +291,13 @@ def test_a_partial_file_is_deleted_only_if_its_writer_is_known_to_be_gone(tmp_pa
         assert {key for key in files if files[key].exists()} == {"alive", "elsewhere", "0.1.0"}
 
 
-def test_a_folder_that_cannot_be_locked_is_reported(tmp_path):
-    no_locks = "import fcntl\ndef refuse(*_): raise OSError(37, 'No locks available')\n"
-    no_locks += "fcntl.flock = refuse"
-    (project(tmp_path, OWN % "'json:dumps'") / "sitecustomize.py").write_text(no_locks)
-    output = snakemake(
-        tmp_path,
-        "--",
-        "results/data/truth/d=4/seed=0.npz",
-        environment={"PYTHONPATH": str(tmp_path)},
-    )
+def test_a_folder_that_cannot_be_locked_is_reported(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(37, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)  # Snakemake's fork inherits it
+    project(tmp_path, OWN % "'json:dumps'")
+    output = snakemake(tmp_path, "--", "results/data/truth/d=4/seed=0.npz")
     assert "cannot be locked (No locks available)" in output
 
 

@@ -3,16 +3,13 @@
 import io
 import logging
 import re
-import signal
-import subprocess
 import sys
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
 import yaml
 from snakemake_interface_logger_plugins.common import LogEvent
-from workflow_tools import ROOT, TABLES_ONLY, pending, project, snakemake
+from workflow_tools import ROOT, TABLES_ONLY, pending, project, python_m, snakemake
 
 import snakemake_logger_plugin_progress as plugin
 from langevin_averaging import __version__
@@ -105,12 +102,12 @@ def test_an_interrupted_run_does_not_point_to_figures(tmp_path, monkeypatch):
 def test_a_real_run_that_fails_then_succeeds_then_has_nothing_to_do(tmp_path):
     project(tmp_path, CONFIG % '{own: {function: "own:own", fail: true}}')
     (tmp_path / "own.py").write_text(METHOD)
-    failed = snakemake(tmp_path, *SHORT, *TABLES_ONLY, cores=1, succeeds=False)
+    failed = snakemake(tmp_path, *SHORT, "--", TABLES_ONLY, cores=1, succeeds=False)
     assert failed.count("Warning: take care") == 1 and "asked to fail" in failed
     assert "exit status 1" in failed and " are in " not in failed
 
     project(tmp_path, CONFIG % '{own: {function: "own:own", fail: false}}')
-    first, second = (snakemake(tmp_path, *SHORT, *TABLES_ONLY, cores=1) for _ in range(2))
+    first, second = (snakemake(tmp_path, *SHORT, "--", TABLES_ONLY, cores=1) for _ in range(2))
     assert first.count("Warning: take care") == 1 and "100%" in first and first.count("\n") < 20
     assert "Nothing to be done" in second
     for output, logged in [(first, "rule metrics:"), (second, "Nothing to be done")]:
@@ -135,15 +132,10 @@ def test_a_quiet_run_says_how_it_ended(tmp_path, quiet, command, finished):
         "rule a:\n  output: 'a'\n  log: 'a.log'\n"
         f"  shell: '(echo; echo Warning: take care) > a.log; {command}; touch a'\n"
     )
-    python = sys.executable
-    arguments = [python, "-m", "snakemake", *SHORT, "-c1", "--quiet", *quiet.split()]
-    # A test run in a shell's background would hand down an ignored SIGINT.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    done = subprocess.run(
-        arguments, cwd=tmp_path, capture_output=True, text=True, timeout=120, preexec_fn=listen
-    )
-    assert (done.returncode == 0) == finished and done.stderr.count("Warning: take care") == 1
-    assert ("Finished in" in done.stderr, "Stopped" in done.stderr) == (finished, not finished)
+    arguments = [*SHORT, "-c1", "--quiet", *quiet.split()]
+    output = python_m("snakemake", *arguments, cwd=tmp_path, succeeds=finished)
+    assert output.count("Warning: take care") == 1
+    assert ("Finished in" in output, "Stopped" in output) == (finished, not finished)
 
 
 def test_more_seeds_changes_one_value():

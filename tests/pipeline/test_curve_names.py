@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from runner import build
 from workflow_tools import ROOT, preview, project, snakemake
 
 import langevin_averaging as la
@@ -74,7 +75,7 @@ def table(tmp_path_factory):
     (folder / "two_directions.py").write_text((ROOT / "examples/two_directions.py").read_text())
     rows = pd.DataFrame(np.random.default_rng(0).standard_normal((200, 3)), columns=list("abc"))
     rows.assign(y=rows["a"]).to_csv(folder / "table.csv", index=False)
-    snakemake(folder, "--", "results/metrics.parquet")
+    build(folder, "results/metrics.parquet", compare=True)
     return lambda experiment, name="metrics": pd.read_parquet(
         folder / f"results/tables/{experiment}/{name}.parquet"
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.collections import PolyCollection
+from runner import build, closing_warnings
 from workflow_tools import project, snakemake
 
 import langevin_averaging as la
@@ -43,7 +44,7 @@ pytestmark = pytest.mark.xdist_group("edge")
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
     folder, table = project(tmp_path_factory.mktemp("edge"), CONFIG), "tables/edge/metrics.parquet"
-    snakemake(folder, "--", f"results/{table}", cores=1)
+    build(folder, f"results/{table}", compare=True)
     return pd.read_parquet(folder / "results" / table)
 
 
@@ -73,7 +74,8 @@ def test_not_converging_is_a_column_and_the_control_has_no_dynamics(tmp_path):
       power_iteration: [{iterations: 1}, {shift: auto}]
       uniform_points: {steps: 50, estimators: [average, drift_average]}
 """
-    output = snakemake(project(tmp_path, config), "--", table := "results/tables/a/metrics.parquet")
+    output = build(project(tmp_path, config), table := "results/tables/a/metrics.parquet").output
+    output += closing_warnings(tmp_path)
     rows = pd.read_parquet(tmp_path / table)
     assert list(rows["not_converged"][:2]) == [True, False] and "not converged" not in output
     assert rows["not_converged"][2:].isna().all()

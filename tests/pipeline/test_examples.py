@@ -1,36 +1,32 @@
-"""The worked examples, run from an installed wheel in a folder that `init` wrote."""
+"""The worked examples, in a folder that the installed `init` wrote."""
 
 import runpy
 import shutil
-import sys
-from pathlib import Path
 
 import nbclient
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, install, preview, python, run, snakemake
+from runner import build
+from workflow_tools import ROOT, preview, python, run, snakemake
 
 import langevin_averaging as la
 
 NAMES = ["two_directions", "squared_loss", "momentum", "own_data", "own_link", "own_method"]
 NAMES += ["fair_comparison"]
-pytestmark = pytest.mark.xdist_group("examples")
+pytestmark = pytest.mark.xdist_group("installed")
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("examples")
-    programs, work = install(folder), folder / "work"
+def built(programs, tmp_path_factory):
+    work = tmp_path_factory.mktemp("examples")
     run(programs / "langevin-averaging", "init", work)
     run(programs / "python", "examples/own_data.py", cwd=work)
     configs = [f"examples/{name}.yaml" for name in NAMES]
-    (work / "smaller.yaml").write_text("experiments: {fair_comparison: {d: 8, seeds: 3, tune: 3}}")
-    configs.append("smaller.yaml")
-    (wheel,) = folder.glob("environment/lib/python*/site-packages")
-    jobs = ("-m", "snakemake", "--cores", 2, "--configfile", *configs)
-    run("env", f"PYTHONPATH={wheel}", sys.executable, *jobs, cwd=work)
+    smaller = "experiments: {fair_comparison: {d: 8, seeds: 3, tune: 3}}\nfigures: {formats: png}"
+    (work / "smaller.yaml").write_text(smaller)
+    build(work, configs=[*configs, "smaller.yaml"], compare=True)
     return work
 
 
@@ -210,17 +206,12 @@ def simulations(folder, name):
         return {(file, file.stat().st_mtime_ns) for file in folder.glob("results/runs/**/*.npz")}
 
     before, target = stamps(), f"results/tables/{name}/metrics.parquet"
-    snakemake(folder, "--", target, config=f"examples/{name}.yaml")
+    build(folder, target, configs=[f"examples/{name}.yaml"])
     return stamps() - before
 
 
 def test_the_tour_runs_and_shows_its_pictures(tmp_path):
     notebook = nbformat.read(ROOT / "examples/tour.ipynb", as_version=4)
-    # The tour starts Snakemake with sys.executable, and finds our program beside it.
-    (tmp_path / "python").symlink_to(sys.executable)
-    (tmp_path / "langevin-averaging").symlink_to(Path(sys.executable).parent / "langevin-averaging")
-    warm = f"import sys; sys.executable = {str(tmp_path / 'python')!r}"
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(warm))
     check = "assert la.estimate(run, k=3) @ theta_star > 0.9 and len(results.exponents)"
     notebook.cells.append(nbformat.v4.new_code_cell(check))
     nbclient.execute(notebook, cwd=str(tmp_path))

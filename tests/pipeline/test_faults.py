@@ -8,9 +8,11 @@ import time
 
 import pandas as pd
 import pytest
-from workflow_tools import TABLES_ONLY, command, numbers, project, snakemake
+from runner import build
+from workflow_tools import TABLES_ONLY, cached_files, command, numbers, project, snakemake
 
 from langevin_averaging.helpers.errors import CacheError
+from langevin_averaging.workflow.planning.plan import Plan
 from langevin_averaging.workflow.store import storage
 
 CONFIG = """\
@@ -32,7 +34,7 @@ pytestmark = pytest.mark.xdist_group("faults")
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     folder = project(tmp_path_factory.mktemp("undisturbed"), CONFIG)
-    snakemake(folder, *TABLES_ONLY)
+    build(folder, TABLES_ONLY)
     return numbers(folder)
 
 
@@ -53,11 +55,10 @@ def test_a_killed_run_resumes_to_the_same_numbers(tmp_path, undisturbed, interru
     os.killpg(process.pid, interruption)
     assert process.wait(timeout=300) != 0
 
-    resumed = [
-        line
-        for line in snakemake(tmp_path, *TABLES_ONLY).splitlines()
-        if line.startswith("Resuming")
-    ]
+    files = cached_files(Plan.from_files([tmp_path / "config.yaml"]))
+    output = snakemake(tmp_path, "--", *(file for file in files if "/runs/" in file))
+    resumed = [line for line in output.splitlines() if line.startswith("Resuming")]
+    build(tmp_path, TABLES_ONLY)
     assert any(f"/{method}/" in line for line in resumed)
     pd.testing.assert_frame_equal(numbers(tmp_path), undisturbed, check_exact=True)
     assert not [*tmp_path.rglob("*.resume"), *tmp_path.rglob("*.partial")]
@@ -75,7 +76,7 @@ def test_a_failed_write_is_explained_and_the_next_run_finishes(tmp_path, undistu
     )
     assert done.returncode != 0 and "no room to write results/data/" in done.stderr
     assert not list(tmp_path.glob("results/data/single_index/**/*.npz"))
-    snakemake(tmp_path, *TABLES_ONLY)
+    build(tmp_path, TABLES_ONLY, compare=True)
     pd.testing.assert_frame_equal(numbers(tmp_path), undisturbed, check_exact=True)
 
 

@@ -12,7 +12,8 @@ import pandas as pd
 import pytest
 from matplotlib.image import imread
 from matplotlib.text import Text
-from workflow_tools import ROOT, SMALL, pending, project, python, snakemake
+from runner import build
+from workflow_tools import ROOT, SMALL, pending, project
 
 import langevin_averaging as la
 from langevin_averaging.curves import naming
@@ -244,7 +245,7 @@ def test_where_fits_a_ladder_again_on_the_runs_that_it_picks(built):
 
 def test_thresholds_that_the_metrics_have_left_behind_are_not_loaded_or_drawn(copy):
     project(copy, SMALL.replace("d: [6, 12]", "d: [6]"))
-    snakemake(copy, "--", "results/tables/ladder/metrics.parquet")
+    build(copy, "results/tables/ladder/metrics.parquet")
     with pytest.warns(UserWarning, match="ladder/(thresholds|exponents).parquet is stale"):
         results = la.load(copy)
     assert results.thresholds.empty and results.exponents.empty and len(results.metrics)
@@ -344,14 +345,14 @@ before = dict(mpl.rcParams)
 import langevin_averaging as la
 la.plot({str(built)!r}, "ladder")
 assert dict(mpl.rcParams) == before"""
-    python(script)
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_new_page_or_kind_redraws_and_reruns_no_simulation(copy):
     config = SMALL.replace("  chains:\n", "  chains:\n    figure: cost\n")
     project(copy, config + "figures: {width: 3.25, font_size: 7, formats: [png, svg]}\n")
     assert set(pending(copy)) == {"tables", "figure", "ladder_figures", "combine", "summary"}
-    snakemake(copy)
+    build(copy, compare=True)
     picture = imread(io.BytesIO(saved(la.plot(copy, "chains", width=3.25, font_size=7))))
     assert np.array_equal(imread(copy / "figures/chains.png"), picture)
     assert picture.shape[1] == 650 and (copy / "figures/ladder/overlap.svg").exists()

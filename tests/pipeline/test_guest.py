@@ -1,11 +1,9 @@
 """Our rules in a lab's Snakefile."""
 
 import re
-import subprocess
-import sys
 
 import pytest
-from workflow_tools import ROOT, job_counts
+from workflow_tools import ROOT, job_counts, python_m
 
 CONFIG = """\
 experiments:
@@ -37,8 +35,7 @@ pytestmark = pytest.mark.xdist_group("guest")
 
 def run_in(lab, word, *arguments):
     options = ("--workflow-profile", str(ROOT / "profiles/default"), "--config", f"word={word}")
-    words = [sys.executable, "-m", "snakemake", "--cores", "2", *arguments, *options]
-    return subprocess.check_output(words, cwd=lab, stderr=subprocess.STDOUT, text=True)
+    return python_m("snakemake", "--cores", "2", *arguments, *options, cwd=lab)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 from matplotlib.tri import TriContourSet
-from workflow_tools import project, snakemake
+from runner import build, closing_warnings
+from workflow_tools import project
 
 import langevin_averaging as la
 from langevin_averaging.curves import naming
@@ -165,8 +166,8 @@ def test_a_list_or_a_ladder_gives_the_axis_n(tmp_path, n):
 @pytest.mark.parametrize(("keys", "warns"), [("figure: heat, axes: [n, eps]", False), ("", True)])
 def test_a_phase_diagram_asks_for_no_further_rungs(tmp_path, keys, warns):
     plan_of(tmp_path, f"n: {{from: 1, to: 2, points: 2}}, level: 0.99, seeds_per_job: 2, {keys}")
-    output = snakemake(tmp_path, "--", "results/tables/a/thresholds.parquet")
-    assert ("has no threshold" in output) == warns
+    output = build(tmp_path, "results/tables/a/thresholds.parquet").output
+    assert ("has no threshold" in output + closing_warnings(tmp_path)) == warns
 
 
 def words(figure):

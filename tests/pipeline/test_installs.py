@@ -1,30 +1,79 @@
 """Installed outside the checkout, the package carries the workflow."""
 
+import re
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
-from workflow_tools import ROOT, install, numbers, pending, run
+from matplotlib.image import imread
+from runner import build
+from workflow_tools import ROOT, TABLES_ONLY, job_counts, numbers, pending, project, run
 
 from langevin_averaging.workflow.planning.cli import main
 from langevin_averaging.workflow.store import storage
 
 CONFIG = "experiments: {mine: {model: tensor_pca, k: 3, d: 6, n: 10 * d^2, methods: limit}}"
+EVERY_RULE = """\
+experiments:
+  mine: {model: tensor_pca, k: 3, d: 6, n: 10 * d^2, methods: limit}
+  table: {model: {file: table.csv, label: y}, k: 1, methods: {sgd: {lr: 0.1, steps: 99}}}
+  own:  # it needs no kernel, which the installed copy would compile again
+    <<: {model: {function: "two_directions:spikes", second: 0.5}, rank: 2, k: 4, d: 6, n: 99}
+    methods: {langevin: {eps: 1, T: 1, dt: 0.1, chains: 2}, uniform_points: {steps: 9, chains: 2}}
+  tuned:
+    <<: {model: tensor_pca, k: 3, d: 4, n: auto, tune: 1}
+    methods: {amp: {iterations: [2, 3]}}
+claims: {studies: step_size, effort: 0.01}
+figures: {formats: png}
+"""
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_package_builds_figures(tmp_path, route):
-    programs = install(tmp_path, route)
-    work = tmp_path / "work"
+@pytest.mark.xdist_group("installed")
+def test_an_installed_snakemake_runs_every_rule_as_the_tests_runner_does(programs, tmp_path):
+    work = tmp_path / "a folder's name"
     run(programs / "langevin-averaging", "init", work)
     assert not (work / "workflow").exists()
-    (work / "mine.yaml").write_text(CONFIG)
-    assert "mine" in run(
-        programs / "langevin-averaging", "plan", "--configfile", work / "mine.yaml"
-    )
-    run(programs / "python", "-m", "snakemake", "--cores", 2, "--configfile", "mine.yaml", cwd=work)
-    assert (work / "figures/mine.png").exists() and numbers(work)["overlap"].item() > 0.9
-    made_by = storage.load_parameters(work / "results/metrics.parquet")["provenance"]
-    assert (made_by["commit"] is not None) == (route == "git")
+    (work / "mine.yaml").write_text(EVERY_RULE)
+    rows = pd.DataFrame(np.random.default_rng(0).standard_normal((200, 3)), columns=list("abc"))
+    rows.assign(y=rows["a"]).to_csv(work / "table.csv", index=False)
+    shutil.copy(work / "examples/two_directions.py", work)
+    forked = shutil.copytree(work, tmp_path / "forked")
+    options = ("--configfile", work / "mine.yaml")
+    assert "mine" in run(programs / "langevin-averaging", "plan", *options)
+    run(programs / "python", "-m", "snakemake", "--cores", 2, *options, cwd=work)
+    assert (work / "figures/mine.png").exists()
+    assert numbers(work).query("experiment == 'mine'")["overlap"].item() > 0.9
+    assert storage.load_parameters(work / "results/metrics.parquet")["provenance"]["commit"]
+
+    (log,) = work.glob(".snakemake/log/*.log")
+    ran = job_counts(log.read_text())
+    rules = "".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
+    assert set(ran) == set(re.findall(r"^rule (\w+):", rules, flags=re.MULTILINE))
+    ran["figure"] += ran.pop("ladder_figures") + ran.pop("tuning_figure")  # one stage
+    ran["uniform_points"] = ran.pop("dynamics")
+    assert build(forked, configs=["mine.yaml"], compare=True).jobs == ran
+    assert outputs(forked) == outputs(work)
+    pd.testing.assert_frame_equal(numbers(forked), numbers(work), check_exact=True)
+    for figure in work.glob("figures/**/*.png"):
+        assert np.array_equal(imread(figure), imread(forked / figure.relative_to(work))), figure
+
+
+def outputs(folder):
+    files = [*folder.glob("results/**/*.*"), *folder.glob("figures/**/*.*")]
+    return {file.relative_to(folder) for file in files if "logs" not in file.parts}
+
+
+@pytest.mark.xdist_group("installed")
+def test_a_wheel_has_the_checkouts_code_and_names_no_commit(programs, tmp_path):
+    (installed,) = programs.parent.glob("lib/python*/site-packages")
+    packages = shutil.copytree(installed, tmp_path / "packages")
+    (origin,) = packages.glob("langevin_averaging-*.dist-info/direct_url.json")
+    origin.write_text('{"archive_info": {}, "url": "file:///a.whl"}')  # as pip notes a wheel
+    folder = project(tmp_path / "work", CONFIG)
+    build(folder, TABLES_ONLY, environment={"PYTHONPATH": str(packages)})
+    assert storage.load_parameters(folder / TABLES_ONLY)["provenance"]["commit"] is None
+    assert not build(folder, TABLES_ONLY).jobs
 
 
 def test_init_never_overwrites_an_edit(tmp_path, capsys):

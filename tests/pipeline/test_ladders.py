@@ -6,7 +6,8 @@ import sys
 
 import pandas as pd
 import pytest
-from workflow_tools import job_counts, pending, preview, project, snakemake
+from runner import build
+from workflow_tools import pending, preview, project, snakemake
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
@@ -64,10 +65,10 @@ def folder_with(path, config):
     return path
 
 
-def build(folder, *arguments):
+def tabulate(folder, **options):
     """Return the table, and how often the user's method ran."""
     (calls := folder / "calls").write_text("")
-    snakemake(folder, *arguments, "--", METRICS, environment={"CALLS": str(calls)})
+    build(folder, METRICS, environment={"CALLS": str(calls)}, **options)
     rows = pd.read_parquet(folder / METRICS).drop(columns="seconds")
     order = ["method", "estimator", "n", "seed"]
     return rows.sort_values(order, ignore_index=True), len(calls.read_text())
@@ -76,6 +77,7 @@ def build(folder, *arguments):
 @pytest.fixture(scope="module")
 def searched(tmp_path_factory):
     folder = folder_with(tmp_path_factory.mktemp("searched"), SEARCH)
+    build(folder, METRICS, FITS[1], compare=True)  # which leaves Snakemake one job
     return folder, snakemake(folder, "--logger", "progress", "--", *FITS)
 
 
@@ -112,7 +114,7 @@ def test_more_seeds_keep_the_pilot_and_the_whole_blocks(searched, tmp_path):
     assert pending(folder, "--", *FITS) == {}
     project(folder, SEARCH.replace("seeds: 8", "seeds: 10"))
     assert pending(folder, "--", METRICS) == {"block": 4, "tables": 1}
-    rows, calls = build(folder)
+    rows, calls = tabulate(folder)
     assert calls == (rows["seed"] >= 8).sum() > 0  # the new seeds alone
     (folder / "spikes.py").write_text(MODULE + "EDITED = 1")
     assert "your module has changed: 9 block" in preview(folder)
@@ -120,30 +122,39 @@ def test_more_seeds_keep_the_pilot_and_the_whole_blocks(searched, tmp_path):
 
 def test_a_finer_or_wider_ladder_and_blocks_reuse_rungs_and_equal_a_clean_build(tmp_path):
     wide, folder = "{from: 1, to: 256, points: 9}", tmp_path / "grown"
-    assert build(folder_with(folder, LADDER % ("{from: 1, to: 64, points: 4}", 1)))[1] == 2 * 4
-    grown, calls = build(project(folder, LADDER % (wide, 1)))
+    assert tabulate(folder_with(folder, LADDER % ("{from: 1, to: 64, points: 4}", 1)))[1] == 2 * 4
+    grown, calls = tabulate(project(folder, LADDER % (wide, 1)))
     assert calls == 2 * 5
-    in_blocks, calls = build(project(folder, LADDER % (wide, 2)))
+    in_blocks, calls = tabulate(project(folder, LADDER % (wide, 2)))
     assert calls == 0
-    clean, calls = build(folder, "--forceall")
+    clean, calls = tabulate(folder, force=True)
     assert calls == 2 * 9
     for table in (grown, in_blocks):
         pd.testing.assert_frame_equal(table, clean, check_exact=True)
     (folder / "spikes.py").write_text(
         MODULE.replace("return problem.tensor", "return -problem.tensor")
     )
-    edited, calls = build(folder)
+    edited, calls = tabulate(folder)
     assert calls == 2 * 9 and (edited.query("method == 'mine' and n > 99")["overlap"] < 0).all()
+
+
+def test_snakemakes_forceall_reuses_no_rung(tmp_path):
+    folder = folder_with(tmp_path, LADDER % ("{from: 1, to: 64, points: 4}", 2))
+    tabulate(folder)
+    (block,) = folder.glob("results/metrics/blocks/**/spikes.look/*.parquet")
+    environment = {"CALLS": str(calls := folder / "forced")}
+    snakemake(folder, "--forceall", "--", str(block.relative_to(folder)), environment=environment)
+    assert len(calls.read_text()) == 2 * 4
 
 
 def test_a_step_gets_further_rungs_and_one_n_leaves_nothing_of_the_ladder(tmp_path):
     grid = "{model: {function: 'spikes:spiked'}, k: 1, d: [4, 8], seeds: 2, seeds_per_job: 2, %s}"
     grid %= "methods: {step: {function: 'spikes:step'}}, n: auto"
     folder = folder_with(tmp_path, f"experiments: {{a: {grid}}}")
-    snakemake(folder, "--", "figures/a/overlap.png")
+    build(folder, "figures/a/overlap.png")
     rows = pd.read_parquet(folder / FITS[0])
     assert (rows["low"] < 100).all() and rows["high"].between(100, 1.05 * rows["low"]).all()
-    snakemake(project(folder, f"experiments: {{a: {grid.replace('auto', '9')}}}"), "--", METRICS)
+    build(project(folder, f"experiments: {{a: {grid.replace('auto', '9')}}}"), METRICS)
     left = [*(folder / METRICS).parent.iterdir(), *folder.glob("figures/a/*")]
     assert {file.name for file in left} == {"metrics.parquet", "trajectories.parquet"}
 
@@ -152,7 +163,7 @@ def test_blocks_at_one_n_keep_their_trajectories(tmp_path):
     tables = []
     for size in (1, 2):
         folder = folder_with(tmp_path / str(size), LADDER % (99, size))
-        ran = job_counts(snakemake(folder, "--", METRICS))
+        ran = build(folder, METRICS).jobs
         tables.append(la.load(folder).trajectories.drop(columns="seconds"))
     assert ran == {"block": 3, "tables": 1}
     pd.testing.assert_frame_equal(*tables, check_exact=True)

@@ -2,7 +2,8 @@
 
 import pandas as pd
 import pytest
-from workflow_tools import TABLES_ONLY, numbers, project, snakemake
+from runner import build
+from workflow_tools import TABLES_ONLY, numbers, project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
@@ -25,7 +26,7 @@ experiments:
 
 @pytest.mark.filterwarnings("ignore::langevin_averaging.ConvergenceWarning")
 def test_each_run_has_a_tensor_of_its_own_and_the_librarys_numbers(tmp_path):
-    snakemake(project(tmp_path, CONFIG), *TABLES_ONLY)
+    build(project(tmp_path, CONFIG), TABLES_ONLY, compare=True)
     rows = numbers(tmp_path).query("experiment == 'a'").set_index(["method", "d"])
     assert rows["lazy"].notna().tolist() == [d > 6 for _, d in rows.index]
     eps = 0.1 * (3e12) ** 0.5

@@ -5,12 +5,13 @@ import shutil
 
 import pandas as pd
 import pytest
-from workflow_tools import ROOT, pending, preview, python, snakemake
+from runner import build
+from workflow_tools import ROOT, pending, preview, python
 
 import langevin_averaging as la
 from langevin_averaging.workflow.store import storage
 
-TARGET = ("--", "results/tables/a/metrics.parquet")
+TARGET = "results/tables/a/metrics.parquet"
 FILES = {
     "study/config.yaml": """\
 experiments:
@@ -63,8 +64,8 @@ def write(folder, texts):
 
 
 def overlaps(study):
-    snakemake(study, *TARGET)
-    return pd.read_parquet(study / TARGET[1]).set_index("method")["overlap"]
+    build(study, TARGET, compare=True)
+    return pd.read_parquet(study / TARGET).set_index("method")["overlap"]
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +83,7 @@ def study(built, tmp_path):
 def test_a_table_lists_the_files_that_its_runs_used_and_no_others(built):
     modules = ["model", "kit/__init__", "kit/method", "kit/near", "space/part", "tuned"]
     expected = {"noise.json", "override.txt", "../lib/helper.py", *(f"{m}.py" for m in modules)}
-    noted = storage.load_parameters(built / TARGET[1])["own_files"]
+    noted = storage.load_parameters(built / TARGET)["own_files"]
     assert set(noted) == expected
 
 
@@ -92,9 +93,9 @@ def test_a_copy_a_comment_and_deleted_runs_rerun_nothing_and_hide_no_edit(study)
     (study / "tuned.py").write_text('"""Tuned."""\nPOWER = (1)  # a comment')
     (study / "kit/unused.py").write_text("EDITED = 1")
     (study / "other_noise.json").write_text("2")
-    assert pending(study, *TARGET) == {}
+    assert pending(study, "--", TARGET) == {}
     (study / "noise.json").write_text("2")
-    assert {"langevin", "direct"} <= set(pending(study, *TARGET))
+    assert {"langevin", "direct"} <= set(pending(study, "--", TARGET))
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_after_an_edit_the_cached_build_equals_a_clean_one(
     study, tmp_path, name, old, new, changed
 ):
     edited = FILES | {f"study/{name}": FILES[f"study/{name}"].replace(old, new)}
-    before = pd.read_parquet(study / TARGET[1]).set_index("method")["overlap"]
+    before = pd.read_parquet(study / TARGET).set_index("method")["overlap"]
     after = overlaps(write(study.parent, edited))
     assert after.equals(overlaps(write(tmp_path / "clean", edited)))
     assert (after != before).sum() == changed
@@ -188,10 +189,10 @@ def f(problem):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_ladder_resumes_only_if_its_files_are_as_they_were(tmp_path, sign):
-    snakemake(study := write(tmp_path, LADDER), *TARGET, environment={"FAIL": "1"}, succeeds=False)
+    build(study := write(tmp_path, LADDER), TARGET, environment={"FAIL": "1"}, succeeds=False)
     (study / "sign.txt").write_text(str(sign))
-    assert ("Resuming" in snakemake(study, "--forceall", *TARGET)) == (sign == 1)
-    assert (sign * pd.read_parquet(study / TARGET[1])["overlap"] > 0.9).all()
+    assert ("Resuming" in build(study, TARGET, force=True).output) == (sign == 1)
+    assert (sign * pd.read_parquet(study / TARGET)["overlap"] > 0.9).all()
 
 
 def test_keep_runs_keeps_the_runs_of_0_2_0_but_for_those_with_a_users_function(tmp_path):
@@ -201,8 +202,8 @@ def test_keep_runs_keeps_the_runs_of_0_2_0_but_for_those_with_a_users_function(t
     with (folder / "config.yaml").open("a") as config:
         config.write("storage: {keep_runs: true}\n")
     before = la.load(folder).metrics
-    snakemake(folder, *TARGET)
-    after = pd.read_parquet(folder / TARGET[1])
+    build(folder, TARGET, compare=True)
+    after = pd.read_parquet(folder / TARGET)
     own = after["function"].notna() | (after["model"] == "mine:spike")
     assert (after["version"] == "0.2.0").equals(~own) and 0 < own.sum() < len(own)
     pd.testing.assert_frame_equal(after[before.columns][~own], before[~own])

@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import project, snakemake
+from runner import build
+from workflow_tools import project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
@@ -94,7 +95,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def table(folder):
-    snakemake(folder)
+    build(folder, compare=True)
     return lambda experiment, name="metrics": pd.read_parquet(
         folder / f"results/tables/{experiment}/{name}.parquet"
     )

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import preview, project, snakemake
+from runner import build
+from workflow_tools import preview, project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.streams import stream
@@ -34,7 +35,7 @@ def test_a_table_of_visits_runs_whole(tmp_path):
     (project(tmp_path, CONFIG) / "visits.dat").write_text("Visits\n" + table.to_csv(index=False))
     (tmp_path / "mine.py").write_text("def first(problem):\n    return problem.X[0]")
     notes = "7 of the 400 rows of visits.dat lack a value", "'visit' of visits.dat seems to number"
-    for output in (preview(tmp_path), snakemake(tmp_path, "--", "figures/a.png")):
+    for output in (preview(tmp_path), build(tmp_path, "figures/a.png", compare=True).output):
         assert all(note in output for note in notes)
     results = la.load(tmp_path)
     rows = results.metrics.set_index("method")

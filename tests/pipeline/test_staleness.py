@@ -7,7 +7,6 @@ import signal
 import sqlite3
 import subprocess
 import time
-from collections import Counter
 from contextlib import closing
 from functools import cache
 
@@ -16,13 +15,15 @@ import pandas as pd
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
-from workflow_tools import command, copy_package, job_counts, pending, python, snakemake
+from runner import build
+from workflow_tools import command, copy_package, pending, snakemake
 
 from langevin_averaging.workflow.store import storage
 
 pytestmark = pytest.mark.xdist_group("staleness")
 
 TARGET = "results/tables/a/metrics.parquet"
+RUN = "results/runs/single_index/link={link}/noise=1/k=1/d=5/n=60/direct/kit.method.find/seed=0.npz"
 CONFIG = """\
 experiments:
   a:
@@ -70,14 +71,6 @@ CHOICES = {
     "sign": ["", "-"],  # an edit of the package, which changes a score and no run
 }
 START = {key: values[0] for key, values in CHOICES.items()}
-FORETELL = f"""
-import json, pathlib
-from langevin_averaging.workflow.planning.freshness import Freshness
-from langevin_averaging.workflow.planning.jobs import Jobs
-from langevin_averaging.workflow.planning.plan import Plan
-jobs = Jobs.of_config(Plan.from_files([pathlib.Path("config.yaml")]))
-print(json.dumps([job.stage for job in Freshness(jobs).pending([{TARGET!r}])]))
-"""
 
 
 def write(folder, state):
@@ -105,10 +98,6 @@ def package(tmp_path_factory):
     return lambda state: {"PYTHONPATH": str(edited.parent)} if state["sign"] else {}
 
 
-def build(folder, **options):
-    return snakemake(folder, "--", TARGET, **options)
-
-
 def table(folder):
     return pd.read_parquet(folder / TARGET).drop(columns="seconds")
 
@@ -122,7 +111,7 @@ def from_nothing(tmp_path_factory, package):
     @cache
     def built(state):
         folder = write(tmp_path_factory.mktemp("fresh"), json.loads(state))
-        build(folder, environment=package(json.loads(state)))
+        build(folder, TARGET, environment=package(json.loads(state)))
         return folder
 
     no_effect = {key: START[key] for key in ("keep_runs", "data_mb", "seeds_per_job", "unread")}
@@ -153,8 +142,9 @@ def happen(folder, state, action, value):
         ):
             os.utime(file, (0, time.time() - 1000 * offset * (value % 2)))
     else:
-        data = f"single_index/link={state['link']}/noise=1/k=1/d=5/n=60"
-        snakemake(folder, "--", f"results/runs/{data}/direct/kit.method.find/seed=0.npz")
+        one_run = state | {"n": 60, "seeds": 1, "seeds_per_job": 1}
+        (folder / "one.yaml").write_text(CONFIG.format(**one_run))
+        build(folder, RUN.format(**state), configs=["one.yaml"])
     return state
 
 
@@ -162,7 +152,7 @@ def happen(folder, state, action, value):
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=int(os.environ.get("STALENESS_EXAMPLES", 2)),
+    max_examples=int(os.environ.get("STALENESS_EXAMPLES", 8)),
     phases=[Phase.explicit, Phase.generate],
 )
 @given(st.lists(st.lists(EDITS | MISHAPS, min_size=2, max_size=4), min_size=2, max_size=3))
@@ -186,8 +176,7 @@ def test_after_any_history_the_table_is_right_and_the_preview_knew_what_would_ru
     for actions in history:
         for action in actions:
             state = happen(folder, state, *action)
-        foretold = json.loads(python(FORETELL, folder, package(state)))
-        assert job_counts(build(folder, environment=package(state))) == Counter(foretold)
+        build(folder, TARGET, environment=package(state), compare=True)
         pd.testing.assert_frame_equal(table(folder), table(from_nothing(state)), check_exact=True)
 
 
@@ -199,7 +188,7 @@ def test_a_search_simulates_nothing_again_for_a_new_estimator_or_score(
     before = runs(folder)
     for change in ({"lean": 0.2}, {"sign": "-", "keep_runs": "true"}):
         old, state = table(folder), state | change
-        build(write(folder, state), environment=package(state))
+        build(write(folder, state), TARGET, environment=package(state))
         assert before.items() <= runs(folder).items() and not table(folder).equals(old)
         pd.testing.assert_frame_equal(table(folder), table(from_nothing(state)), check_exact=True)
     # Those runs are of other code, which counts again without `keep_runs`.
@@ -219,10 +208,11 @@ def test_a_job_that_outlives_snakemake_does_not_land_on_the_mended_result(folder
         time.sleep(0.02)
     process.send_signal(signal.SIGKILL)
     process.wait()
-    build(write(folder, START | {"by": 2}))
+    snakemake(write(folder, START | {"by": 2}), "--", RUN.format(**START))
+    build(folder, TARGET)
     (folder / "holding").unlink()
     assert b"your module has changed since this job started" in process.stderr.read()
-    assert job_counts(build(folder)) == {}
+    assert pending(folder, "--", TARGET) == {}
     pd.testing.assert_frame_equal(table(folder), table(from_nothing(START | {"by": 2})))
 
 
@@ -242,10 +232,10 @@ def test_lost_time_stamps_rerun_no_simulation(folder):
     assert pending(folder, "--", TARGET) == {}
 
 
-def test_other_random_streams_are_refused_and_not_scored(folder, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import numpy.random as r; r.SFC64 = r.PCG64")
+def test_other_random_streams_are_refused_and_not_scored(folder, monkeypatch):
+    monkeypatch.setattr(np.random, "SFC64", np.random.PCG64)  # the jobs' forks inherit it
     write(folder, START | {"seeds": 2})
-    output = build(folder, environment={"PYTHONPATH": str(tmp_path)}, succeeds=False)
+    output = build(folder, TARGET, succeeds=False).output
     assert "seed=0.npz comes from a NumPy that draws other numbers" in output
     assert "Traceback" not in output
 
@@ -254,5 +244,5 @@ def test_a_later_format_is_neither_read_nor_replaced(folder):
     (file,) = folder.glob("results/runs/**/*.npz")
     np.savez(file, format_version=storage.FORMAT_VERSION + 1, parameters="{}")
     before = file.read_bytes()
-    assert "Upgrade langevin-averaging" in build(folder, succeeds=False)
+    assert "Upgrade langevin-averaging" in snakemake(folder, "--", TARGET, succeeds=False)
     assert file.read_bytes() == before

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from runner import build
 from workflow_tools import ROOT, TABLES_ONLY, numbers, pending, project, snakemake
 
 from langevin_averaging.helpers.errors import ConfigError
@@ -29,9 +30,9 @@ def data_files(folder):
 def test_only_the_asking_experiment_is_stored_and_its_numbers_and_memory_hold(tmp_path):
     stored, drawn = (project(tmp_path / word, CONFIG % word) for word in ("true", "false"))
     run = "results/runs/single_index/link=hermite/noise=1/k=3/d=100/n=500000/direct/partial_trace"
-    snakemake(stored, "--", f"{run}/seed=0.npz")  # its memory is measured
+    snakemake(stored, "--", f"{run}/seed=0.npz")  # its memory is measured, so it is no fork
     for folder in (stored, drawn):
-        snakemake(folder, *TABLES_ONLY)
+        build(folder, TABLES_ONLY)
     pd.testing.assert_frame_equal(numbers(stored), numbers(drawn), check_exact=True)
     with np.load(data_files(stored)["n=500000"]) as arrays:
         assert arrays["X"].shape == (500_000, 100)
@@ -48,7 +49,7 @@ def test_only_the_asking_experiment_is_stored_and_its_numbers_and_memory_hold(tm
         peak = float(re.search(r"peak_mb=(\d+)", log.read_text())[1])
         assert peak < declared_mb(jobs.making(output).cost) < peak + 200
 
-    assert pending(project(drawn, CONFIG % "true"), *TABLES_ONLY) == {}
+    assert pending(project(drawn, CONFIG % "true"), "--", TABLES_ONLY) == {}
 
 
 def test_a_users_function_cannot_be_stored():

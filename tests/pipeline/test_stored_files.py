@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from workflow_tools import TABLES_ONLY, cached_files, job_counts, numbers, preview, snakemake
+from runner import build
+from workflow_tools import TABLES_ONLY, cached_files, numbers, preview
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import CacheError
@@ -88,7 +89,7 @@ def test_keep_runs_uses_the_first_releases_simulations_as_they_are(tmp_path):
     config = folder / "config.yaml"
     config.write_text(config.read_text().replace("storage: {", "storage: {keep_runs: true, "))
     assert "keep_runs keeps 7 simulations" in preview(folder)
-    ran = job_counts(snakemake(folder, *TABLES_ONLY))
+    ran = build(folder, TABLES_ONLY, compare=True).jobs
     assert set(ran) == {"truth", "estimate", "metrics", "tables", "thresholds", "combine"}
     assert simulations == {file: file.read_bytes() for file in simulations}
     # Six steps leave SGD where it began, near a sample. Only the wider band of 0.1.0 let that pass.
@@ -103,7 +104,7 @@ def test_keep_runs_simulates_nothing_of_a_folder_with_blocks_and_a_search(tmp_pa
         config.write("storage: {keep_runs: true}\n")
     runs = {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
     before = numbers(folder).drop(columns="r2")  # the link's fit has changed since
-    assert {"block", "pilot"} <= set(job_counts(snakemake(folder, *TABLES_ONLY)))
+    assert {"block", "pilot"} <= set(build(folder, TABLES_ONLY, compare=True).jobs)
     assert runs == {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
     pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
     assert set(pd.read_parquet(folder / "results/metrics.parquet")["version"]) == {"0.3.0"}
@@ -125,7 +126,7 @@ def test_keep_runs_simulates_nothing_of_a_folder_with_a_users_files(tmp_path):
         config.write("storage: {keep_runs: true}\n")
     runs = {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
     before = numbers(folder)
-    snakemake(folder, *TABLES_ONLY)
+    build(folder, TABLES_ONLY, compare=True)
     assert runs == {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
     pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
 

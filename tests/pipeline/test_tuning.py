@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from workflow_tools import pending, project, snakemake
+from runner import build, closing_warnings
+from workflow_tools import pending, project
 
 import langevin_averaging as la
 from langevin_averaging.curves import ladders, tuning
@@ -199,7 +200,7 @@ def test_a_tune_that_cannot_be_done_is_refused(tmp_path, keys, message):
 def finished(tmp_path_factory):
     folder = project(tmp_path_factory.mktemp("tuned"), CONFIG)
     (folder / "tuned.py").write_text(MODULE)
-    return folder, snakemake(folder, cores=1)
+    return folder, build(folder, compare=True).output + closing_warnings(folder)
 
 
 def test_the_workflow_reports_the_picks_as_one_curve(finished):
@@ -232,10 +233,10 @@ def test_more_seeds_keep_the_scan_and_a_stale_one_is_not_loaded(finished, tmp_pa
     assert counts["block"] == 6 and "tuning" not in counts
 
     scan = "results/tables/a/tuning.parquet"
-    snakemake(project(folder, CONFIG.replace("[1, 2, 4]", "[1, 2]")), "--", scan, cores=1)
+    build(project(folder, CONFIG.replace("[1, 2, 4]", "[1, 2]")), scan)
     with pytest.warns(UserWarning, match="tuning.parquet is stale"):
         assert la.load(folder).tuning.empty
 
     project(folder, CONFIG.replace("tune: 2", "tune: 0"))
-    snakemake(folder, "--", "results/tables/a/metrics.parquet", cores=1)
+    build(folder, "results/tables/a/metrics.parquet")
     assert not (folder / scan).exists() and not (folder / "figures/a/tuning.png").exists()

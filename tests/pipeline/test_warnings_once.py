@@ -3,9 +3,11 @@
 import warnings
 
 import pytest
-from workflow_tools import project, snakemake
+from runner import build
+from workflow_tools import cached_files, project, snakemake
 
 import langevin_averaging as la
+from langevin_averaging.workflow.planning.plan import Plan
 
 CONFIG = """\
 experiments:
@@ -17,8 +19,11 @@ experiments:
 
 def test_a_jobs_log_and_the_logger_have_it_once_for_each_setting(tmp_path):
     folder = project(tmp_path, CONFIG)
-    table = "results/tables/a/metrics.parquet"
-    output = snakemake(folder, "--logger", "progress", "--", table, cores=1)
+    files = cached_files(Plan.from_files([folder / "config.yaml"]))
+    build(folder, *(file for file in files if file.startswith("results/data/")))
+    runs = [file for file in files if file.startswith("results/runs/")]
+    output = snakemake(folder, "--logger", "progress", "--", *runs, cores=1)
+    output += build(folder, "results/tables/a/metrics.parquet").output
     assert output.count("is too large") == 2
     logs = [file.read_text() for file in (folder / "results/logs").rglob("*.log")]
     assert max(log.count("is too large") for log in logs) == 1

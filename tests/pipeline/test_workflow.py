@@ -5,7 +5,6 @@ import json
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
+from runner import build
 from workflow_tools import (
     ROOT,
     SMALL,
@@ -24,6 +24,7 @@ from workflow_tools import (
     preview,
     project,
     python,
+    python_m,
     snakemake,
 )
 
@@ -228,8 +229,8 @@ def test_every_stored_file_says_what_made_it(built):
     assert made_by["processor"] in page.split("What made the simulations")[1].split("What made")[0]
 
 
-def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):
-    snakemake(project(tmp_path, SMALL + "storage: {data_mb: 0}\n"), *TABLES_ONLY, cores=1)
+def test_recipes_give_the_same_numbers(built, tmp_path):
+    build(project(tmp_path, SMALL + "storage: {data_mb: 0}\n"), TABLES_ONLY)
     assert max(file.stat().st_size for file in (tmp_path / "results/data").rglob("*.npz")) < 8000
     pd.testing.assert_frame_equal(numbers(tmp_path), numbers(built), check_exact=True)
 
@@ -237,7 +238,7 @@ def test_one_core_and_recipes_give_the_same_numbers(built, tmp_path):
 def test_theorem_1_can_be_judged_alone(copy):
     project(copy, SMALL + "claims: {studies: theorem1}\n")
     assert "(claims)" not in preview(copy)
-    snakemake(copy, "--", "results/claims.parquet")
+    build(copy, "results/claims.parquet", compare=True)
     verdicts = pd.read_parquet(copy / "results/claims.parquet")
     assert set(verdicts["study"]) == {"theorem1", "rates"}
     assert not (copy / "results/claims").exists()
@@ -279,7 +280,8 @@ def test_a_command_from_a_log_runs_by_hand_and_reads_the_inputs_that_it_names(co
         output = copy / words[words.index("--output") + 1]
         before = contents(output)
         output.unlink()
-        subprocess.run([sys.executable, *words[1:]], input=task.encode(), cwd=copy, check=True)
+        assert words[:3] == [sys.executable, "-P", "-m"]
+        python_m(*words[3:], stdin=task, cwd=copy)
         np.testing.assert_equal(contents(output), before)
 
 
@@ -308,7 +310,7 @@ def test_the_rule_in_the_docs_takes_a_result_as_its_input(copy):
 
 
 def test_local_jobs_share_the_memory_and_a_cluster_has_no_budget(copy):
-    assert "Provided resources: mem_mb=" in snakemake(copy, "--force", *TABLES_ONLY)
+    assert "Provided resources: mem_mb=" in snakemake(copy, "--force", "--", TABLES_ONLY)
     arguments = ["--dry-run", "--forcerun", "combine", "--set-resources", "combine:mem_mb=99999999"]
     assert ", mem_mb=99999999" not in snakemake(copy, *arguments)
     assert ", mem_mb=99999999" in snakemake(

@@ -1,15 +1,22 @@
-"""Run the real workflow in a temporary folder."""
+"""Run Snakemake and the package's program in a temporary folder.
+
+Snakemake starts an interpreter for each job. So a test that is not about Snakemake itself gets its
+results from `runner.build`.
+"""
 
 import ast
 import os
 import re
+import runpy
 import shutil
 import site
 import subprocess
 import sys
 import venv
+from importlib import import_module
 from pathlib import Path
 
+import forks
 import pandas as pd
 
 from langevin_averaging.workflow import PACKAGE
@@ -17,7 +24,7 @@ from langevin_averaging.workflow.planning.freshness import Freshness
 from langevin_averaging.workflow.planning.jobs import Jobs
 
 ROOT = Path(__file__).resolve().parents[2]
-TABLES_ONLY = ("--", "results/metrics.parquet")  # figures take longer than small runs
+TABLES_ONLY = "results/metrics.parquet"  # figures take longer than small runs
 SHIPPED = ["src", "workflow", "profiles", "configs", "examples"]
 SHIPPED += ["Snakefile", "my_rules.smk", "config.yaml", "pyproject.toml", "README.md", ".gitignore"]
 SMALL = """\
@@ -51,9 +58,25 @@ experiments:
 
 
 def python(script, cwd=None, environment=None):
-    """Return what a script prints in a process of its own."""
-    words = [sys.executable, "-c", script]
-    return subprocess.check_output(words, cwd=cwd, env=os.environ | (environment or {}), text=True)
+    """Return what a script prints in a process of its own, which imports the package anew."""
+    ended = forks.call(
+        lambda: exec(script, {"__name__": "__main__"}), cwd, environment, import_anew=True
+    )
+    assert ended.status == 0, ended.output[-6000:]
+    return ended.output
+
+
+def python_m(module, *arguments, succeeds=True, **options):
+    """Return all that `python -m` prints. It takes the options of `forks.call`."""
+
+    def run_module():
+        sys.argv = [module, *arguments]
+        sys.modules.pop(f"{module}.__main__", None)
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+    ended = forks.call(run_module, **options)
+    assert (ended.status == 0) == succeeds, ended.output[-6000:]
+    return ended.output
 
 
 def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / "Snakefile"):
@@ -67,20 +90,12 @@ def command(folder, *arguments, config="config.yaml", cores=2, snakefile=ROOT / 
 
 def snakemake(folder, *arguments, environment=None, succeeds=True, **options):
     """Return all that Snakemake printed."""
-    done = subprocess.run(
-        command(folder, *arguments, **options),
-        env=os.environ | (environment or {}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=1500,
-    )
-    assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
-    return done.stdout
+    _, _, *words = command(folder, *arguments, **options)
+    return python_m(*words, environment=environment, succeeds=succeeds)
 
 
 def pending(folder, *arguments, **options):
-    """Return how many jobs of each rule a run would start."""
+    """Return how many jobs of each rule Snakemake would start, by a dry run."""
     return job_counts(snakemake(folder, "--dry-run", "--quiet", "rules", *arguments, **options))
 
 
@@ -130,9 +145,13 @@ def preview(folder, *configs, environment=None):
     """Return what `plan` prints. It runs in a process of its own, which sees the files anew."""
     files = [str(folder / name) for name in configs or ["config.yaml"]]
     arguments = ["plan", "--configfile", *files, "-d", str(folder)]
-    script = "from langevin_averaging.workflow.planning.cli import main\n"
-    script += f"raise SystemExit(main({arguments!r}))"
-    return python(script, environment=environment)
+
+    def plan():
+        sys.exit(import_module("langevin_averaging.workflow.planning.cli").main(arguments))
+
+    ended = forks.call(plan, environment=environment)
+    assert ended.status == 0, ended.output[-6000:]
+    return ended.output
 
 
 def run(*arguments, cwd=None):
@@ -143,20 +162,18 @@ def run(*arguments, cwd=None):
     return done.stdout
 
 
-def install(folder, route="wheel"):
-    """Install the package in a new environment, and return the folder of its programs."""
+def install(folder):
+    """Install the package from a git URL in a new environment, and return its programs' folder.
+
+    On the way pip builds the wheel, and installs that.
+    """
     source = folder / "source"
     source.mkdir()
     for name in SHIPPED:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
-    if route == "wheel":
-        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=source)
-        (requirement,) = folder.glob("*.whl")
-    else:
-        run("git", "init", "-q", cwd=source)
-        run("git", "add", ".", cwd=source)
-        run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-qm.", cwd=source)
-        requirement = f"git+{source.as_uri()}"
+    run("git", "init", "-q", cwd=source)
+    run("git", "add", ".", cwd=source)
+    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-qm.", cwd=source)
 
     # The new environment borrows this one's dependencies, but not its editable install.
     venv.create(folder / "environment")
@@ -164,7 +181,7 @@ def install(folder, route="wheel"):
     (packages,) = folder.glob("environment/lib/python*/site-packages")
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
-    run(programs / "python", "-m", "pip", "install", *offline, requirement)
+    run(programs / "python", "-m", "pip", "install", *offline, f"git+{source.as_uri()}")
     shutil.rmtree(source)
     where = run(programs / "python", "-c", "import langevin_averaging as la; print(la.__file__)")
     assert where.startswith(str(packages))
