@@ -24,8 +24,7 @@ def built(programs, tmp_path_factory):
     run(programs / "langevin-averaging", "init", work)
     run(programs / "python", "examples/own_data.py", cwd=work)
     configs = [f"examples/{name}.yaml" for name in NAMES]
-    smaller = "experiments: {fair_comparison: {d: 8, seeds: 3, tune: 3}}\nfigures: {formats: png}"
-    (work / "smaller.yaml").write_text(smaller)
+    (work / "smaller.yaml").write_text("experiments: {fair_comparison: {d: 8, seeds: 3, tune: 3}}")
     build(work, configs=[*configs, "smaller.yaml"], compare=True)
     return work
 

@@ -17,10 +17,9 @@ CONFIG = "experiments: {mine: {model: tensor_pca, k: 3, d: 6, n: 10 * d^2, metho
 EVERY_RULE = """\
 experiments:
   mine: {model: tensor_pca, k: 3, d: 6, n: 10 * d^2, methods: limit}
-  table: {model: {file: table.csv, label: y}, k: 1, methods: {sgd: {lr: 0.1, steps: 99}}}
-  own:  # it needs no kernel, which the installed copy would compile again
-    <<: {model: {function: "two_directions:spikes", second: 0.5}, rank: 2, k: 4, d: 6, n: 99}
-    methods: {langevin: {eps: 1, T: 1, dt: 0.1, chains: 2}, uniform_points: {steps: 9, chains: 2}}
+  table:
+    <<: {model: {file: table.csv, label: y}, k: 1}
+    methods: {langevin: {eps: 1, T: 2}, sgd: {lr: 0.1, steps: 99}, uniform_points: {steps: 9}}
   tuned:
     <<: {model: tensor_pca, k: 3, d: 4, n: auto, tune: 1}
     methods: {amp: {iterations: [2, 3]}}
@@ -37,7 +36,6 @@ def test_an_installed_snakemake_runs_every_rule_as_the_tests_runner_does(program
     (work / "mine.yaml").write_text(EVERY_RULE)
     rows = pd.DataFrame(np.random.default_rng(0).standard_normal((200, 3)), columns=list("abc"))
     rows.assign(y=rows["a"]).to_csv(work / "table.csv", index=False)
-    shutil.copy(work / "examples/two_directions.py", work)
     forked = shutil.copytree(work, tmp_path / "forked")
     options = ("--configfile", work / "mine.yaml")
     assert "mine" in run(programs / "langevin-averaging", "plan", *options)
