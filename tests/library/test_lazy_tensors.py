@@ -239,7 +239,7 @@ def test_algorithm_1_asks_for_what_it_would_probe_and_keeps_no_second_moment():
     run = la.langevin(problem, eps=1, T=0.05, dt=0.01, chains=2)
     assert_array_equal(la.estimate(run, estimator="last"), sphere.normalise(run.last[0]))
     for estimator in ("average", "second_order", "drift_average"):
-        with pytest.raises(ValueError, match="lazy tensor keeps no"):
+        with pytest.raises(ValueError, match=r"lazy tensor.* keeps no"):
             la.estimate(run, k=4, estimator=estimator)
 
 
