@@ -128,7 +128,10 @@ def test_keep_runs_simulates_nothing_of_a_folder_with_a_users_files(tmp_path):
     before = numbers(folder)
     build(folder, TABLES_ONLY, compare=True)
     assert runs == {file: file.read_bytes() for file in folder.glob("results/*runs/**/*.npz")}
-    pd.testing.assert_frame_equal(numbers(folder)[before.columns], before)
+    # 0.4.0 also picked a setting for each estimator that nobody had asked for.
+    asked = "setting != 'tuned' or estimator == 'average'"
+    after, before = (rows.query(asked).reset_index(drop=True) for rows in (numbers(folder), before))
+    pd.testing.assert_frame_equal(after[before.columns], before)
 
 
 def test_a_pickled_study_opens_plots_and_resumes():

@@ -21,7 +21,7 @@ rule data:
 
 
 rule truth:
-    """Write θ*, which follows from d and the seed as that of the data does, for the metrics alone."""
+    """Write θ* for the metrics alone. Here and in `data` it follows from d and the seed."""
     input:
         unpack(job("truth").triggers),
     output:
