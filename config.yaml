@@ -79,6 +79,27 @@ experiments:
     model: single_index
     <<: *curves
 
+  rates:
+    caption: >
+      Online SGD at a fixed c in η = c·d^(−k/2), the closed-form limit of Algorithm 1, and Corollary 1
+      from that limit, on single-index data that are never stored. configs/full.yaml goes further.
+    title: "The paper's three rates: d^(k−1), d^⌈k/2⌉ and d^(k/2)"
+    model: single_index
+    lazy: true
+    k: [3, 4]
+    d: [32, 128, 512]
+    n: {from: 2.5 * d^1.5, to: 7.1 * d^1.5, points: 4}
+    seeds: 16
+    seeds_per_job: 16
+    methods:
+      online_sgd:
+        - {k: 3, lr: 0.1/d^(k/2), n: {from: 1.5 * d^2, to: 12 * d^2, points: 4}}
+        - {k: 4, lr: 0.1/d^(k/2), d: [24, 48, 96], n: {from: 0.5 * d^3, to: 8 * d^3, points: 5}}
+      limit:
+        - {k: 3, n: {from: 0.5 * d^2, to: 1.4 * d^2, points: 4}}
+        - {k: 4, d: [24, 48, 96], n: {from: d^2, to: 4 * d^2, points: 4}}
+      warm_start: {k: 3, first: limit, d: [32, 128, 512, 2048]}
+
   gap:
     caption: >
       Power iteration and AMP in 25 steps, beside the closed form that Algorithm 1 converges to, on

@@ -21,9 +21,10 @@ SECTIONS = (
     "cost",
     "growth",
     "lazy",
+    "lazy_sums",
     "workers",
 )
-WITHOUT_PEERS = ("plain", "cost", "growth", "lazy", "workers")
+WITHOUT_PEERS = ("plain", "cost", "growth", "lazy", "lazy_sums", "workers")
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 
 

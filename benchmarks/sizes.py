@@ -22,6 +22,11 @@ class Sizes:
     # Tensors of order 4.
     stored_tensor_d: int = 128
     lazy_tensor_d: tuple[int, ...] = (1024, 16_384, 65_536)
+    lazy_sums: tuple[tuple[int, int, int], ...] = (
+        (3, 4096, 2**23),
+        (4, 64, 2**20),
+        (4, 512, 2**18),
+    )
 
     # A user's own problem, on the plain path.
     plain_d: int = 30
@@ -51,6 +56,7 @@ SMOKE = replace(
     FULL,
     stored_tensor_d=8,
     lazy_tensor_d=(64,),
+    lazy_sums=((3, 8, 2**11), (4, 8, 2**11)),
     repeats=1,
     lap_seconds=0.01,
     d=16,

@@ -108,6 +108,81 @@ experiments:
         - {<<: [*t4, *own]}
         - {<<: [*t4_most, *own]}
 
+  gap_warm_start:
+    caption: &corollary >
+      The paper's Corollary 1, with the closed-form limit in place of a run of Algorithm 1. It gets
+      half of the samples, and online SGD goes on from its direction with the other half.
+    model: tensor_pca
+    lazy: true
+    k: [3, 5]
+    d: [16, 32, 64, 256, 1024, 4096, 16384, 65536]
+    n: {from: 0.5 * d^1.5, to: 2 * d^1.5, points: 5}
+    seeds: *24
+    seeds_per_job: 12
+    methods:
+      warm_start:
+        - {first: limit, k: 3}
+        - {first: limit, k: 3, d: 16, n: {from: 2 * d^1.5, to: 8 * d^1.5, points: 5}}
+        - {first: limit, k: 5, d: 16, n: {from: 0.283 * d^2.5, to: 0.8 * d^2.5, points: 4}}
+        - {first: limit, k: 5, d: [16, 32, 64, 256, 1024, 2048], n: {from: 0.1 * d^2.5, to: 0.283 * d^2.5, points: 4}}
+
+  # The three rates. Ladders and rates come from predictions and from trials on other seeds.
+  rates_h3:
+    caption: &rates >
+      Online SGD at η = c·d^(−k/2) for one c, smoothed SGD, the closed-form limit of Algorithm 1 and,
+      for odd k, Corollary 1 from that limit. The single-index data are never stored.
+    <<: &lazy_index {model: single_index, lazy: true, seeds: *16, seeds_per_job: 8}
+    k: 3
+    d: [16, 64, 256, 1024, 4096]
+    n: {from: 2.5 * d^1.5, to: 10 * d^1.5, points: 5}
+    methods:
+      online_sgd:
+        - {lr: 0.3/d^1.5, d: [64, 256, 1024], n: {from: 0.6 * d^2, to: 38.4 * d^2, points: 9}}
+        - {lr: 0.3/d^1.5, d: 4096, n: {from: 0.6 * d^2, to: 4.8 * d^2, points: 5}}
+      smoothed_sgd:
+      limit: {n: {from: 0.45 * d^2, to: 1.8 * d^2, points: 5}}
+      warm_start: {first: limit, d: [16, 64, 256, 1024, 4096, 16384]}
+
+  rates_h4:
+    caption: *rates
+    <<: *lazy_index
+    k: 4
+    d: [32, 64, 128, 256]
+    n: {from: 1.5 * d^2, to: 24 * d^2, points: 5}
+    methods:
+      online_sgd: {lr: 0.1/d^2, n: {from: 0.5 * d^3, to: 4 * d^3, points: 4}}
+      smoothed_sgd:
+      limit: {d: [32, 64, 128, 256, 512], n: {from: 1.1 * d^2, to: 3.1 * d^2, points: 4}}
+
+  rates_bounded:
+    caption: *rates
+    <<: *lazy_index
+    link: square_gaussian
+    seeds_per_job: 4
+    d: [32, 64, 128, 256]
+    n: {from: 15 * d^2, to: 120 * d^2, points: 7}
+    methods:
+      online_sgd: {lr: 0.3/d^2, n: {from: 7 * d^3, to: 28 * d^3, points: 4}}
+      smoothed_sgd:
+      limit:
+        - {n: {from: 4.5 * d^2, to: 9 * d^2, points: 3}}
+        - {d: 512, n: {from: 5.5 * d^2, to: 7.8 * d^2, points: 2}}
+
+  # On h_5 the default rates let rare, huge gradients throw the iterate off θ*.
+  rates_h5:
+    caption: *rates
+    <<: *lazy_index
+    k: 5
+    d: [32, 64, 128, 256]
+    n: {from: 0.75 * d^2.5, to: 12 * d^2.5, points: 5}
+    methods:
+      online_sgd: {lr: 0.03/d^2.5, d: [16, 24, 32, 48], n: {from: 0.75 * d^4, to: 12 * d^4, points: 5}}
+      smoothed_sgd:
+      limit: {d: [32, 64, 128, 256, 512], n: {from: 0.11 * d^3, to: 0.56 * d^3, points: 5}}
+      warm_start:
+        - {first: limit, lr: 0.01/d^1.75}
+        - {first: limit, lr: 0.01/d^1.75, d: 512, n: {from: 0.75 * d^2.5, to: 3 * d^2.5, points: 3}}
+
   gap_steps:
     caption: What more steps buy power iteration, on lazy tensors of order 4.
     model: tensor_pca

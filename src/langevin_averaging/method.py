@@ -94,7 +94,11 @@ class Method:
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         """Return the cost of one call, beyond that of holding the data: by default, one pass."""
-        return Cost(1e-3 + model.entries(n) * model.seconds_per_entry + 1e-10 * model.d**3)
+        return model.sum_cost(n, self.sum_order(model, options) or 2)
+
+    def sum_order(self, model: Model, options: Options) -> int | None:
+        """Return 1 or 2 if it needs only a weighted sum of the samples, a vector or a matrix."""
+        return None
 
     def queries(self, model: Model, options: Options) -> float | None:
         """Return at most how many points it asks a lazy tensor for, or None if it takes none."""

@@ -185,8 +185,9 @@ def test_online_sgd_reaches_its_plateau_with_order_d_squared_samples():
     [
         ("online_sgd", 1, 0.4 / 36),
         ("online_sgd", 2, 0.4 / 36),
-        ("warm_start", 2, 0.1 / 36),
-        ("warm_start", 3, 0.1 / 36**1.25),
+        # In so long a run its rate has fallen, until the steps last for 20 searches.
+        ("warm_start", 2, 20 * 5 / 20_000),
+        ("warm_start", 3, 20 * 36**0.5 / 3 / 20_000),
     ],
 )
 def test_the_default_rates_level_off_on_tensors_where_theory_says(method, k, lr):

@@ -12,9 +12,9 @@ from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..links.gaussian import hermite_basis
 from ..method import JobInputs, Method, Options
+from ..models.index_sums import IndexSums
 from ..models.model import Model
 from ..models.problem import require
-from ..models.single_index import SingleIndex
 from ..theory import bounds, parity
 
 # Conditioning on a noiseless label is singular, so the label is blurred by at least this much.
@@ -31,22 +31,24 @@ class Transform:
     values: np.ndarray
     strength: float  # E ζ²
 
+    def __call__(self, y: np.ndarray) -> np.ndarray:
+        return np.interp(y, self.labels, self.values)
+
     @property
     def informative(self) -> bool:
         return self.strength > _LEAST_STRENGTH
 
 
 @one_thread()
-def label_transform(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
+def label_transform(problem: IndexSums, *, noise: float = 1.0) -> np.ndarray:
     """Replace y by ζ(y), and take the partial trace at the generative exponent.
 
     `noise` is the label noise's standard deviation, which the transformation must know.
     """
-    require(problem, SingleIndex, "label_transform")
+    require(problem, IndexSums, "label_transform")
     zeta = transform(problem.link, checks.non_negative("noise", noise, checks.MOST_NOISE))
-    labels = np.interp(problem.y, zeta.labels, zeta.values)
     order = parity.moment_order(zeta.exponent)
-    return sphere.leading_direction(problem.traced_hermite(labels, zeta.exponent, order))
+    return sphere.leading_direction(problem.traced_hermite(zeta, zeta.exponent, order))
 
 
 @one_thread()
@@ -79,7 +81,7 @@ def transform(link: links.Link, noise: float, order: int = 0) -> Transform:
 class KnowsLabelNoise(Method):
     """A method that is told the law of the labels, which is the link and the noise."""
 
-    problem = SingleIndex
+    problem = IndexSums
 
     def needs_law(self, options: Options) -> bool:
         return True
@@ -92,6 +94,11 @@ class LabelTransform(KnowsLabelNoise):
     name = "label_transform"
     function = staticmethod(label_transform)
     summary = "the partial trace on transformed labels"
+
+    def sum_order(self, model: Model, options: Options) -> int:
+        if not model.has_law():  # it is priced before it is refused
+            return 2
+        return parity.moment_order(generative_exponent(**model.sampler_arguments()))
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(generative_exponent(model.sampler_arguments()["link"]))

@@ -46,6 +46,9 @@ class Limit(Method):
     def queries(self, model: Model, options: Options) -> float:
         return 0
 
+    def sum_order(self, model: Model, options: Options) -> int:
+        return 2 if options.get("rank", 1) > 1 else parity.moment_order(model.k)
+
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
 

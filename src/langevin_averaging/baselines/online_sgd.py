@@ -15,11 +15,11 @@ from ..helpers.keys import POSITIVE_OR_AUTO, Key, Value, Values
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..method import BUDGET, JobInputs, Method, Options
+from ..models.index_sums import IndexSums
 from ..models.model import Model
 from ..models.problem import order
 from ..models.rows import has_own_rows, require_rows
 from ..models.sampler import Sampler, require_sampler
-from ..models.single_index import SingleIndex
 from ..models.tensor import Tensor
 from ..models.tensor_pca import TensorPCA
 from ..theory import bounds
@@ -95,7 +95,8 @@ def _default_rates(sampler: Any, n: int, start: Any) -> list[tuple[int, float]]:
     scale = 0.1 if not _draws_tensors(sampler) else 1.6 if k >= 3 else 0.4
     lr = scale * sampler.d ** -max(k / 2, 1)
     late = n // 2 if isinstance(start, str) and start == "random" else n
-    low = capped_rate(sampler, lr, late)
+    # A tensor's gradients are Gaussian, and throw no iterate off θ*, so its rate stays.
+    low = lr if _draws_tensors(sampler) else capped_rate(sampler, lr, late)
     if low < lr and late < n:
         # Only the full rate's noise carries an unlucky start away from the equator, or across it.
         return [(n - late, lr), (late, low)]
@@ -110,23 +111,23 @@ def capped_rate(sampler: Any, lr: float, steps: int) -> float:
     """Lower `lr` until `steps` steps last no longer than `_SEARCHES` searches for θ*.
 
     A link's rare, huge gradients throw the iterate off θ*, and at a fixed rate a longer run meets
-    more of them. A tensor's gradients are Gaussian, so its rate stays.
+    more of them. A lower rate also lets a long run end nearer to θ*.
     """
-    if _draws_tensors(sampler):
-        return lr
     d, k = sampler.d, sampler.k
     # The time that m′ = k c_k² m^(k−1) takes from m = d^(−1/2). Below k = 3 it is at most about
     # log(d)/4c_k², which 5/c_k² covers at any d.
     search = d ** (k / 2 - 1) / (k * (k - 2)) if k >= 3 else 5
     # A user's loss shows no c_k, and a student's may be 0 at the order that it shares.
-    c_k = 1 if has_own_rows(sampler) else float(sampler.link.hermite_coefficients[k]) or 1
+    has_link = not (has_own_rows(sampler) or _draws_tensors(sampler))
+    c_k = (has_link and float(sampler.link.hermite_coefficients[k])) or 1
     longest = _SEARCHES * search / c_k**2
     return lr if lr * steps <= longest else longest / steps
 
 
 def finishing_rate(sampler: Sampler, steps: int) -> float:
     """Return the rate that suits `steps` steps from a start at overlap d^(-1/4)."""
-    return capped_rate(sampler, 0.1 * sampler.d ** -max((sampler.k + 2) / 4, 1), steps)
+    scale = 0.1 if not _draws_tensors(sampler) else 1 if sampler.k >= 3 else 0.4
+    return capped_rate(sampler, scale * sampler.d ** -max((sampler.k + 2) / 4, 1), steps)
 
 
 def starting_point(sampler: Any, start: Any, rng: np.random.Generator) -> np.ndarray:
@@ -190,7 +191,7 @@ class OnlineSgd(Method):
             description="the most `gradients` that it may spend, if fewer than one pass takes",
         ),
     )
-    problem = SingleIndex | Tensor
+    problem = IndexSums | Tensor
     compiled = True
 
     def defaults_on(self, model: Model) -> dict[str, str]:

@@ -8,9 +8,9 @@ from .. import links, sphere
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..method import Options
+from ..models.index_sums import IndexSums
 from ..models.model import Model
 from ..models.problem import require
-from ..models.single_index import SingleIndex
 from ..theory import parity
 from .label_transform import KnowsLabelNoise, Transform, transform
 
@@ -18,16 +18,22 @@ _FLOOR = 0.01  # the least E[t² | y] to divide by: with little noise it comes c
 
 
 @one_thread()
-def optimal_spectral(problem: SingleIndex, *, noise: float = 1.0) -> np.ndarray:
+def optimal_spectral(problem: IndexSums, *, noise: float = 1.0) -> np.ndarray:
     """Return the top eigenvector of mean((1 − 1/E[t² | y]) xxᵀ), where t = θ*·x.
 
     `noise` is the label noise's standard deviation. For odd k the loss picks the sign.
     """
-    require(problem, SingleIndex, "optimal_spectral")
+    require(problem, IndexSums, "optimal_spectral")
     zeta = _second_order(problem.link, checks.non_negative("noise", noise, checks.MOST_NOISE))
-    square = 1 + math.sqrt(2) * np.interp(problem.y, zeta.labels, zeta.values)
-    top = sphere.leading_direction(problem.weighted_moment(1 - 1 / np.maximum(square, _FLOOR), 2))
-    return -top if parity.is_signed(problem.k) and problem.loss(-top) < problem.loss(top) else top
+
+    def of_label(y: np.ndarray) -> np.ndarray:
+        return 1 - 1 / np.maximum(1 + math.sqrt(2) * zeta(y), _FLOOR)
+
+    top = sphere.leading_direction(problem.moment(2, of_label, np.ones_like))
+    if not parity.is_signed(problem.k):
+        return top
+    signs = np.array([top, -top])
+    return signs[np.argmin(problem.loss(signs))]
 
 
 def _second_order(link: links.Link, noise: float) -> Transform:
@@ -47,6 +53,9 @@ class OptimalSpectral(KnowsLabelNoise):
 
     def require(self, model: Model, options: Options) -> None:
         _second_order(**model.sampler_arguments())
+
+    def sum_order(self, model: Model, options: Options) -> int:
+        return 2
 
     def exponent(self, model: Model) -> float:
         return 1

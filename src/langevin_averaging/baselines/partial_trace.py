@@ -37,6 +37,9 @@ class PartialTrace(Method):
     def queries(self, model: Model, options: Options) -> float:
         return 0
 
+    def sum_order(self, model: Model, options: Options) -> int:
+        return parity.moment_order(model.k)
+
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
 

@@ -11,6 +11,7 @@ from ..helpers.keys import NON_NEGATIVE_OR_AUTO, Key
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..method import Method, Options
+from ..models.index_sums import IndexSums
 from ..models.model import Model
 from ..models.sampler import Sampler, require_sampler
 from ..models.single_index import SingleIndex
@@ -69,7 +70,7 @@ class SmoothedSgd(Method):
     function = staticmethod(smoothed_sgd)
     summary = "online SGD on a smoothed loss"
     keys = (*ONLINE_KEYS, Key("smoothing", NON_NEGATIVE_OR_AUTO, "λ; `auto` is d^(1/4)"))
-    problem = SingleIndex
+    problem = IndexSums
     compiled = True
 
     def exponent(self, model: Model) -> float:

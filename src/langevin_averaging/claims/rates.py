@@ -36,7 +36,7 @@ def _at_most(claim: str, row: Row, bound: float, allowance: float) -> Verdict:
         claim,
         f"{row['experiment']}: {row['model']}{link}, k={row['k']}, {row['setting']}, "
         f"{row['estimator']}, {span}",
-        BEYOND,
+        "closed form" if "first=limit" in row["setting"] else BEYOND,
         measured=exponent,
         test="at most",
         predicted=bound,

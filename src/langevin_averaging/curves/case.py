@@ -42,7 +42,8 @@ class Case:
         abilities, needs_data = abilities_of(problem), not isinstance(problem, Sampler)
         k = getattr(problem, "k", None) or 1
         bytes_at = partial(own_problems.working_bytes, problem, k, self.d)
-        cap = self.most_n or decisions.cap(abilities, needs_data, bytes_at)
+        seconds_at = partial(own_problems.sum_seconds, problem, k, self.d)
+        cap = self.most_n or decisions.cap(abilities, needs_data, bytes_at, seconds_at)
         return cap, decisions.leaps(abilities, needs_data)
 
     def label(self, setting: Setting) -> str:

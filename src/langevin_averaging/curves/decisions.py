@@ -10,6 +10,7 @@ from itertools import count, islice
 import numpy as np
 
 from ..dynamics.run import Run
+from ..helpers.cost import GB
 from ..helpers.errors import MethodError
 from ..models import lazy_tensor
 from ..models.abilities import Abilities
@@ -50,13 +51,21 @@ def cap(
     abilities: Abilities,
     needs_data: bool,
     bytes_at: Callable[[int], float],
+    seconds_at: Callable[[int], float],
     most_n: int = search.MOST_N,
     most_gb: float = search.MOST_GB,
+    most_seconds: float = search.MOST_SECONDS,
 ) -> int:
-    """Return the n at which a search stops. A method that needs no data set needs no memory."""
+    """Return the n at which a search stops.
+
+    Stored data are bounded by their memory, and lazy data by the time of one run. A method that
+    needs no data set has neither bound.
+    """
     if leaps(abilities, needs_data):
         return lazy_tensor.MOST_N
-    return search.cap(lambda n: bytes_at(n) if needs_data else 0, most_n, most_gb)
+    if needs_data and not abilities.holds_data:
+        return search.cap(seconds_at, most_n, most_seconds)
+    return search.cap(lambda n: bytes_at(n) if needs_data else 0, most_n, most_gb * GB)
 
 
 def tuning_seeds(tune: int, used: Collection[int]) -> list[int]:

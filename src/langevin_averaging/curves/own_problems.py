@@ -10,6 +10,7 @@ from ..helpers import checks
 from ..models.abilities import abilities_of
 from ..models.model import MODELS, Model, Problems
 from ..models.problem import overrides
+from ..theory import parity
 
 
 def checked_result(result: Any, d: int) -> tuple[Any, np.ndarray | None]:
@@ -52,3 +53,8 @@ def priced_as(problem: Any, k: int, d: int, n: int) -> Model:
 def working_bytes(problem: Any, k: int, d: int, n: int) -> float:
     """Return the memory for such a problem. A user's arrays are mostly float64, and ours half."""
     return 2 * priced_as(problem, k, d, n).working_bytes()
+
+
+def sum_seconds(problem: Any, k: int, d: int, n: int) -> float:
+    """Return the time that the limit takes on such a problem. A user's method is priced alike."""
+    return priced_as(problem, k, d, n).sum_cost(n, parity.moment_order(k)).seconds

@@ -10,11 +10,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..helpers.cost import GB
 from .crossing import crossing, leeway
 
 PILOT_SEEDS = 8
-MOST_N, MOST_GB = 10**8, 2  # the default caps on a search
+MOST_N, MOST_GB, MOST_SECONDS = 10**8, 2, 60  # the default caps on a search
 LEAST_CAP = 32
 _ROUGH_SEEDS = 4  # the first step's runs may be of no use later, so it takes fewer
 _REACH, _MOST_REACH_ADDED = 2, 2  # doublings to each side of the rough crossing
@@ -31,13 +30,13 @@ def first_size(d: int) -> int:
     return 2 ** math.ceil(math.log2(d))
 
 
-def cap(needed_bytes: Callable[[int], float], most_n: int, most_gb: float) -> int:
-    """Return the greatest power of 2 up to `most_n` whose data set fits in `most_gb`.
+def cap(cost: Callable[[int], float], most_n: int, most_cost: float) -> int:
+    """Return the greatest power of 2 up to `most_n` whose cost is at most `most_cost`.
 
-    A data set that does not shrink with n, as a tensor does not, sets no cap.
+    A cost that does not shrink with n, as a tensor's memory does not, sets no cap.
     """
     n = 2 ** int(math.log2(most_n))
-    while n > LEAST_CAP and needed_bytes(n) > max(most_gb * GB, needed_bytes(n // 2)):
+    while n > LEAST_CAP and cost(n) > max(most_cost, cost(n // 2)):
         n //= 2
     return n
 

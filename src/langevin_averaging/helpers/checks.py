@@ -39,6 +39,12 @@ def fits(what: str, size: float) -> None:
         raise ValueError(f"{what} needs more than this machine's {memory / 1e9:.3g} GB of memory")
 
 
+def switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def positive(name: str, value: Any) -> float:
     if not _is_finite_number(value) or value <= 0:
         raise ValueError(f"{name} must be a positive, finite number, not {value!r}")

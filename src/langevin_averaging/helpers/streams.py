@@ -18,6 +18,7 @@ _PURPOSES = (
     "bootstrap",
     "permutations",
     "batches",
+    "lazy_sums",
 )
 
 

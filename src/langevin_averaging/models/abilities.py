@@ -10,6 +10,7 @@ class Abilities:
 
     Attributes:
         holds_data: whether its data set exists in memory. The tables call any other `lazy`.
+        has_drift: whether it has a drift, and any rows behind it. If not, it gives only sums.
         many_queries: whether its drift can be had at any number of points. If each takes memory,
             a run must know their number beforehand, and is too short for an average. It then
             counts by its last iterate.
@@ -20,6 +21,7 @@ class Abilities:
     """
 
     holds_data: bool = True
+    has_drift: bool = True
     many_queries: bool = True
     second_moment: bool = True
     unchanged_by_use: bool = True

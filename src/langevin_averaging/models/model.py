@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import sphere
 from ..helpers import streams
-from ..helpers.keys import Key, Value, spell
+from ..helpers.keys import Key, Switch, Value, spell
 from .abilities import Abilities, abilities_of
 from .pricing import Priced
 from .problem import Problem
@@ -18,6 +18,13 @@ from .problem import Problem
 Problems = Callable[[int], Problem]
 
 MODELS: dict[str, type["Model"]] = {}
+LAZY = Key(
+    "lazy",
+    Switch(),
+    "whether the data are drawn only as far as a method needs them, which reaches far larger d",
+    default=None,
+    always_named=True,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,6 +31,10 @@ class Priced(Sizes):
         """Return the memory that a job needs to hold the data set and pass over it."""
         return 16 * self.entries(self.high)
 
+    def sum_cost(self, n: int, order: int) -> Cost:
+        """Return the cost of one pass that sums the data into a vector (1) or a matrix (2)."""
+        return Cost(1e-3 + self.entries(n) * self.seconds_per_entry + 1e-10 * self.d**3)
+
     def drift_cost(self, n: int, evaluations: float) -> Cost:
         """Return the cost of so many evaluations of the drift, with their set-up."""
         return Cost(evaluations * 40 * self.entries(n) / FLOPS)

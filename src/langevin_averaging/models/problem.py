@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import sphere
 from ..helpers import checks, work
+from .abilities import abilities_of
 from .tensor import Tensor
 
 Drift = Callable[[np.ndarray], np.ndarray]
@@ -135,5 +136,7 @@ def tangent_drift(name: str, function: Drift, gradients: float) -> Drift:
 
 
 def _described(problem: Any) -> str:
+    if not abilities_of(problem).has_drift:
+        return f"a {type(problem).__name__}, which holds no rows: draw it without lazy=True"
     hint = ": the generators return (problem, theta_star)" if isinstance(problem, tuple) else ""
     return f"a {type(problem).__name__}{hint}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import sphere
 from ..helpers import checks, work
+from .abilities import abilities_of
 from .problem import Drift, dimension, offers, overrides, plain_drift, require, tangent_drift
 from .single_index import SingleIndex
 
@@ -20,7 +21,7 @@ def require_rows(problem: Any, method: str) -> None:
     if has_own_rows(problem):
         with work.uncounted():
             _check_row_drift(problem)
-    elif isinstance(problem, tuple) or offers(problem):
+    elif isinstance(problem, tuple) or offers(problem) or not abilities_of(problem).has_drift:
         require(problem, SingleIndex, method)
     else:
         changed = " and ".join(overrides(problem))

@@ -9,7 +9,8 @@ import numpy as np
 from .. import links, sphere
 from ..helpers import checks
 from ..helpers.streams import stream
-from .single_index import SingleIndex, draw
+from .index_sums import draw
+from .single_index import SingleIndex
 from .tensor_pca import TensorPCA, draw_noise, plant
 
 

@@ -5,29 +5,31 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
-import scipy
 
 from .. import links, sphere
 from ..helpers import checks, work
-from ..helpers.cost import FLOPS, Cost
+from ..helpers.cost import FLOPS, NORMAL, Cost
 from ..helpers.keys import NON_NEGATIVE, Key, Values, match, plain
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from . import monomials
 from .data_checks import DataWarning, complaint
-from .model import Model, Problems
+from .index_sums import IndexSums, Weight, draw
+from .lazy_single_index import LEAST_BLOCK_ROWS, LazySingleIndex
+from .model import LAZY, Model, Problems
 from .problem import built_in
 
 _MOST_PACKED_ENTRIES = 2**26  # 0.8 GB while the moment tensors are being built
 _DRAWN_ROW = 1.25  # what a row of a batch costs, with its draw and copy, over a row of a pass
+_SECONDS_PER_LAZY_SAMPLE = 8e-8
 _MOST_HELD_OUT = 50_000  # plenty to tell two directions apart
 
 
 @built_in
-class SingleIndex:
+class SingleIndex(IndexSums):
     """Inputs X (n, d), labels y (n,) and a link, with loss 1 − mean(y σ(θ·x)).
 
     `k` is the link's information exponent. The arrays are not copied: do not change them.
@@ -82,81 +84,36 @@ class SingleIndex:
             total += weights[rows] @ block if order == 1 else (block.T * weights[rows]) @ block
         return total / self.n
 
-    def traced(self, order: int) -> np.ndarray:
-        """Return the partial trace (d,) or (d, d) at the link's k, with θ* as its top direction."""
-        return self.traced_hermite(
-            np.sign(self.link.hermite_coefficients[self.k]) * self.y, self.k, order
-        )
-
-    def traced_hermite(self, labels: np.ndarray, k: int, order: int) -> np.ndarray:
-        """Trace mean(label · He_k(x)) down to `order` axes, up to a factor and a multiple of I."""
-        return self.weighted_moment(trace_weight(self.radii, self.d, k, order) * labels, order)
-
-    @one_thread()
-    def uniform_average(self, order: int) -> np.ndarray:
-        """Return E b(z) (d,) for order 1, or E[zbᵀ + bzᵀ] (d, d) for order 2, with z uniform."""
-        if not self.link.hermite_coefficients[order::2].any():  # quadrature would give its error
-            return np.zeros((self.d,) * order)
-        weights = self.y * limit_weight(self.radii, self.d, self.link, order)
-        moment = self.weighted_moment(weights, order)
-        return moment if order == 1 else sphere.traceless(moment)
+    def moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
+        return self.weighted_moment(of_label(self.y) * of_radius(self.radii), order)
 
     def __repr__(self) -> str:
         return f"SingleIndex(d={self.d}, n={self.n}, link={self.link.name})"
 
 
-def limit_weight(radii: np.ndarray, d: int, link: links.Link, order: int) -> np.ndarray:
-    """Averaged over the sphere, a sample's drift leaves y x or y xxᵀ times this function of ‖x‖."""
-    u, weights = sphere.coordinate_quadrature(d)
-    weights = weights * (1 - u**2) * (1 if order == 1 else 2 * u * d / (d - 1))
-
-    def average(radii: np.ndarray) -> np.ndarray:
-        return link.derivative(np.multiply.outer(radii, u)) @ weights
-
-    # It is smooth, so a few lengths stand for all.
-    domain = [radii.min(), radii.max() + 1e-6]
-    values = np.polynomial.Chebyshev.interpolate(average, 48, domain)(radii)
-    return values if order == 1 else values / np.where(radii > 0, radii, 1)
-
-
-def trace_weight(radii: np.ndarray, d: int, k: int, order: int) -> np.ndarray:
-    """Tracing He_k(x) j times leaves x or xxᵀ times this Laguerre polynomial in ‖x‖²/2."""
-    j = (k - order) // 2
-    return (-1) ** j * scipy.special.eval_genlaguerre(j, d / 2 + order - 1, radii**2 / 2)
-
-
 def single_index(
-    d: int, n: int, link: links.Link | str | Callable[..., Any], seed: int = 0, noise: float = 1.0
-) -> tuple[SingleIndex, np.ndarray]:
+    d: int,
+    n: int,
+    link: links.Link | str | Callable[..., Any],
+    seed: int = 0,
+    noise: float = 1.0,
+    *,
+    lazy: bool = False,
+) -> tuple[Any, np.ndarray]:
     """Draw a problem and its θ* (d,). With one seed, a smaller n is a prefix of a larger.
 
     `noise` is the label noise's standard deviation. The data are float32.
+
+    A `lazy` data set holds no rows, so n and d may be far larger. It serves the methods that need
+    only a weighted sum of the samples, such as `stationary_limit`.
     """
     d, n = checks.count("d", d, least=2), checks.count("n", n)
     noise, link = checks.non_negative("noise", noise, checks.MOST_NOISE), links.get(link)
     theta_star = sphere.hidden_direction(d, seed)
+    if checks.switch("lazy", lazy):
+        return LazySingleIndex(d, n, link, seed, noise, link), theta_star
     X, y = draw(theta_star, n, link, noise, stream(seed, "inputs", d), stream(seed, "noise", d))
     return SingleIndex(X, y, link, check=False), theta_star
-
-
-def draw(
-    theta_star: np.ndarray,
-    n: int,
-    link: links.Link,
-    noise: float,
-    input_rng: np.random.Generator,
-    noise_rng: np.random.Generator,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return X (n, d) and y (n,)."""
-    checks.fits(f"n = {n} at d = {len(theta_star)}", 4 * n * (len(theta_star) + 1))
-    X = np.empty((n, len(theta_star)), dtype=np.float32)
-    y = np.empty(n, dtype=np.float32)
-    for rows in checks.row_blocks(X):
-        block = input_rng.standard_normal(dtype=np.float32, out=X[rows])
-        # Unlike BLAS, einsum rounds a row the same way whatever block it falls in.
-        index = np.einsum("ij,j->i", block, theta_star.astype(np.float32))
-        y[rows] = link(index) + noise * noise_rng.standard_normal(len(block))
-    return X, y
 
 
 def packed_entries(d: int, n: int, link: links.Link, evaluations: float) -> int:
@@ -206,7 +163,7 @@ LINK = Key("link", _LINKS, "σ. `hermite` is h_k, and any other fixes k itself",
 class LinkedModel(Model):
     """A model whose problems are `SingleIndex`, however it comes by its data."""
 
-    problem = SingleIndex
+    problem: ClassVar[type] = SingleIndex
     stores_arrays = True
 
     link: str
@@ -275,10 +232,16 @@ class SingleIndexModel(LinkedModel):
             default=None,
             always_named=True,
         ),
+        LAZY,
     )
 
     noise: float
     student: str | None = None
+    lazy: bool | None = None
+
+    @classmethod
+    def kind_with(cls, options: Mapping[str, Any]) -> type[Model]:
+        return LazySingleIndexModel if options.get("lazy") else SingleIndexModel
 
     @property
     def teacher(self) -> links.Link:
@@ -320,6 +283,38 @@ class SingleIndexModel(LinkedModel):
 
     def sampler_arguments(self) -> dict[str, Any]:
         return {"link": self.sigma, "noise": self.noise}
+
+
+@dataclass(frozen=True, kw_only=True)
+class LazySingleIndexModel(SingleIndexModel):
+    """Nothing is drawn until a method asks for its sum, and so each method pays for its own."""
+
+    problem = LazySingleIndex
+    stores_arrays = views_arrays = False
+
+    def draw(self, seed: int) -> Any:
+        def with_size(n: int) -> LazySingleIndex:
+            problem = LazySingleIndex(self.d, n, self.teacher, seed, self.noise, self.sigma)
+            problem.k = self.k  # as for stored data
+            return problem
+
+        return with_size
+
+    def held_out_size(self, n: int) -> int:
+        return 0
+
+    def entries(self, n: int) -> float:
+        return 16 * self.d
+
+    def working_bytes(self) -> float:
+        return 8 * self.entries(self.high)
+
+    def sum_cost(self, n: int, order: int) -> Cost:
+        d = self.d
+        if order == 1:
+            return Cost(0.01 + n * _SECONDS_PER_LAZY_SAMPLE)
+        seconds = n * (_SECONDS_PER_LAZY_SAMPLE + d * NORMAL + d**2 / FLOPS) + 1e-10 * d**3
+        return Cost(0.01 + seconds, 80 * d**2 + 12 * LEAST_BLOCK_ROWS * d)
 
 
 def _link(text: str, k: int) -> links.Link:

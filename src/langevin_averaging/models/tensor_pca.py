@@ -12,12 +12,11 @@ import numpy as np
 from .. import sphere
 from ..helpers import checks, work
 from ..helpers.cost import FLOPS, Cost
-from ..helpers.keys import Key, Switch
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from . import lazy_noise, monomials
 from .lazy_tensor import LazyTensor
-from .model import Model, Problems
+from .model import LAZY, Model, Problems
 from .problem import built_in
 from .tensor import Tensor
 
@@ -117,9 +116,7 @@ def tensor_pca(
     """
     d, k, n = checks.count("d", d, least=2), checks.count("k", k), checks.positive("n", n)
     theta_star = sphere.hidden_direction(d, seed)
-    if not isinstance(lazy, bool | np.bool_):
-        raise ValueError(f"lazy must be True or False, not {lazy!r}")
-    if lazy:
+    if checks.switch("lazy", lazy):
         return LazyTensor(d, k, n, seed), theta_star
     return plant(theta_star, draw_noise(d, k, stream(seed, "noise", d)), n), theta_star
 
@@ -140,15 +137,6 @@ def plant(theta_star: np.ndarray, noise: np.ndarray, n: float) -> TensorPCA:
     for index, value in enumerate(theta_star.astype(np.float32)):
         tensor[index] += value * face
     return TensorPCA(tensor)
-
-
-LAZY = Key(
-    "lazy",
-    Switch(),
-    "whether the tensor is drawn only where a method looks, which reaches any d",
-    default=None,
-    always_named=True,
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -235,6 +223,9 @@ class LazyTensorModel(TensorModel):
 
     def entries(self, n: int) -> float:
         return 16 * self.d  # the few vectors of its limit. Queries are priced by `drift_cost`
+
+    def sum_cost(self, n: int, order: int) -> Cost:
+        return Cost(1e-3 + 1e-6 * self.d)
 
     def drift_cost(self, n: int, evaluations: float) -> Cost:
         sizes = self.d, self.k, evaluations

@@ -36,7 +36,7 @@ KINDS = {
     ),
     "scaling": (
         "The threshold n*, where the mean of overlap² over seeds reaches the level, against d. "
-        f"{_THRESHOLDS} Hollow marks are lazy tensors, and broad pale lines are predictions. The "
+        f"{_THRESHOLDS} Hollow marks are lazy data, and broad pale lines are predictions. The "
         "floor is where any method starts to succeed, as d grows."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",

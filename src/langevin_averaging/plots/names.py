@@ -30,11 +30,13 @@ _KEYS_WITH_VALUES = {
     ("start", "theory"): "start at 1/√d",
     ("start", "random"): "random start",
     ("batch_size", "auto"): "sampled",
+    ("first", "limit"): "from the limit†",
     ("lazy", "true"): "lazy",
     ("lazy", "false"): "stored",
     ("sampling", "fresh"): "fresh data",
     ("sampling", "sign_control"): "sign control",
 }
+_ALWAYS_NAMED = {"langevin": ["batch_size"], "warm_start": ["first"]}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -48,7 +50,7 @@ def of_estimator(name: str) -> str:
 
 def always_named(method: str) -> set[str]:
     """Return the keys that a legend names even where all of a method's curves agree in them."""
-    return {TUNED_KEY, "batch_size"} if method == "langevin" else {TUNED_KEY}
+    return {TUNED_KEY, *_ALWAYS_NAMED.get(method, ())}
 
 
 def of_key_alone(key: str) -> str:

@@ -70,7 +70,7 @@ def with_slopes(
             if case["curve"].nunique() <= _MOST_GUIDED:
                 _theory(axes, curve)
         if case["lazy"].any():
-            style.key(axes, "hollow: lazy tensor", marker="o", mfc="white", linestyle="")
+            style.key(axes, "hollow: lazy data", marker="o", mfc="white", linestyle="")
         if samples:
             _floor(axes, case)
         style.ticks_at(axes, case["d"])

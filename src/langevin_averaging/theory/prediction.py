@@ -18,8 +18,8 @@ import scipy
 from .. import links
 from ..helpers import checks
 from ..helpers.threads import one_thread
+from ..models.index_sums import limit_weight, trace_weight
 from ..models.model import Model
-from ..models.single_index import limit_weight, trace_weight
 from . import parity
 from .drawn_sums import DrawnSums
 

@@ -31,10 +31,15 @@ def check_abilities(curve: Curve) -> None:
     if curve.cell.rank > 1 and not abilities.second_moment:
         raise KeyedError("rank", "a subspace needs a d × d array, and a lazy tensor has none")
     with within(f"methods.{curve.method}"):
+        remedy = ". `first: limit` needs no more" if method.name == "warm_start" else ""
+        if not abilities.has_drift and method.sum_order(model, options) is None:
+            raise ValueError(
+                f"it needs the rows, and a lazy data set gives only weighted sums of them{remedy}"
+            )
         if not abilities.many_queries and method.queries(model, options) is None:
             raise ValueError(
                 "it needs a stored tensor. A lazy one answers a few queries or gives its limit, "
-                "and never both"
+                f"and never both{remedy}"
             )
         for name in ESTIMATORS.keys() & (curve.estimators or ()):
             if ESTIMATORS[name].needs_second_moment(model.k) and not abilities.second_moment:

@@ -121,7 +121,12 @@ def _capped(model: Model, call: Call, limits: Limits) -> Model:
         return replace(model, high=n).working_bytes()
 
     needs_data = call.described.needs_data(call.arguments)
-    cap = decisions.cap(model.abilities, needs_data, bytes_at, limits.auto_n, limits.auto_memory_gb)
+
+    def seconds_at(n: int) -> float:
+        return call.described.cost(model, n, call.arguments_at(n)).seconds
+
+    bounds = limits.auto_n, limits.auto_memory_gb, limits.auto_seconds
+    cap = decisions.cap(model.abilities, needs_data, bytes_at, seconds_at, *bounds)
     return replace(model, high=cap)
 
 

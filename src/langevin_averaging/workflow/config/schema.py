@@ -21,7 +21,7 @@ from ...curves.decisions import MOST_SEEDS
 from ...curves.naming import LEVEL, checked_level
 from ...helpers.checks import suggestion
 from ...helpers.errors import ConfigError, KeyedError
-from ...helpers.keys import Values, as_list, match, plain
+from ...helpers.keys import Key, Values, as_list, match, plain
 from ...method import METHODS
 from ...models.model import MODELS
 from ...plots.kinds import FONT_SIZE, FORMATS, KINDS, WIDTH, two_keys
@@ -255,10 +255,15 @@ class Experiment(Section):
         return self
 
 
+def _with_its_models(key: Key) -> str:
+    names = [f"`{name}`" for name, kind in MODELS.items() if kind.planted and key in kind.keys]
+    return f"{key.description}. For {' and '.join(names)}"
+
+
 # Every model's own keys are keys of an experiment.
 _MODEL_KEYS: dict[str, Any] = {
-    key.name: field_of(replace(key, description=f"{key.description}. For `{name}`"), key.default)
-    for name, kind in MODELS.items()
+    key.name: field_of(replace(key, description=_with_its_models(key)), key.default)
+    for kind in MODELS.values()
     if kind.planted
     for key in kind.keys
 }
@@ -301,6 +306,9 @@ class Limits(Section):
     )
     auto_memory_gb: Annotated[float, number("positive")] = Field(
         search.MOST_GB, description="and before its data set would take more than this"
+    )
+    auto_seconds: Annotated[float, number("positive")] = Field(
+        search.MOST_SECONDS, description="or one run on lazy single-index data longer than this"
     )
 
 

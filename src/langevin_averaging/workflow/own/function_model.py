@@ -16,7 +16,7 @@ from ...dynamics.batches import can_sample
 from ...helpers.cost import Cost
 from ...helpers.errors import MethodError
 from ...helpers.keys import Value
-from ...models.abilities import Abilities
+from ...models.abilities import Abilities, abilities_of
 from ...models.model import Model, Problems
 from ...models.problem import dimension, drift_gradients, losses, plain_drift
 from ...models.rows import has_own_rows
@@ -75,6 +75,9 @@ class FunctionModel(Model):
 
     def working_bytes(self) -> float:
         return own_problems.working_bytes(self._small_problem(), self.k, self.d, self.high)
+
+    def sum_cost(self, n: int, order: int) -> Cost:
+        return self._priced_as.sum_cost(n, order)
 
     def drift_cost(self, n: int, evaluations: float) -> Cost:
         return self._priced_as.drift_cost(n, evaluations)
@@ -154,6 +157,8 @@ def _probe(source: str, problems: tuple[Any, Any], truths: tuple[Any, Any]) -> N
     remedy = "give it a parameter seed, and draw all its random numbers from that"
     if _hash_truth(truths[0]) != _hash_truth(truths[1]):
         raise ValueError(f"{source} gives two truths for one seed: {remedy}")
+    if not abilities_of(problems[0]).has_drift:
+        return
     theta = sphere.uniform(np.random.default_rng(0), 7, problems[0].d)
     first, second = (losses(problem, theta) for problem in problems)
     if not np.allclose(first, second, rtol=1e-4, atol=1e-4 * np.ptp(first)):
@@ -186,9 +191,10 @@ def _call(model: FunctionModel, n: int, seed: int) -> tuple[Any, np.ndarray | No
     result = function(d=model.d, n=n, **offered, **model.options)
     try:
         problem, truth = own_problems.checked_result(result, model.d)
-        if dimension(problem) and getattr(problem, "k", None) is None:
+        d = dimension(problem) if abilities_of(problem).has_drift else problem.d
+        if getattr(problem, "k", None) is None:
             object.__setattr__(problem, "k", model.k)
-        if (sizes := (dimension(problem), problem.k)) != (model.d, model.k):
+        if (sizes := (d, problem.k)) != (model.d, model.k):
             raise ValueError(f"its problem has (d, k) = {sizes}, not {model.d, model.k}")
     except (ValueError, AttributeError) as error:
         raise MethodError(f"{model.source}: {error}") from None

@@ -14,6 +14,7 @@ from ...helpers.cost import Cost
 from ...helpers.streams import method_seed
 from ...method import BUDGET, JobInputs, Method, Options
 from ...models.model import Model
+from ...theory import parity
 from .watch import WATCH
 
 
@@ -56,6 +57,9 @@ class OwnMethod(Method):
     def queries(self, model: Model, options: Options) -> float:
         return 0  # unknown. The tensor itself refuses those that would not fit
 
+    def sum_order(self, model: Model, options: Options) -> int:
+        return parity.moment_order(model.k)  # unknown too, so it is priced as the limit is
+
     def needs_law(self, options: Options) -> bool:
         return False
 
@@ -72,7 +76,8 @@ class OwnMethod(Method):
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         copied = 4 * model.entries(n) if model.views_arrays else 0
-        return Cost(super().cost(model, n, options).seconds, copied)
+        one_pass = super().cost(model, n, options)
+        return Cost(one_pass.seconds, one_pass.memory + copied)
 
     def check(self, options: Options) -> None:
         """Refuse a function that cannot take these options."""

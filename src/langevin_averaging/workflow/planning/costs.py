@@ -64,14 +64,14 @@ def _start(cell: Cell) -> Cost:
 
 
 def _matrix_entries(model: Model) -> int:
-    return model.d**2 if model.abilities.second_moment else 0
+    """On lazy data, a method that forms a matrix has it in its own cost."""
+    return model.d**2 if model.abilities.holds_data else 0
 
 
 def _call_cost(call: Call, model: Model, n: int) -> Cost:
     method, options = call.described, call.arguments_at(n)
-    if not model.abilities.many_queries and method.needs_data(options):
-        queries = model.drift_cost(n, method.queries(model, options) or 0)
-        return Cost(queries.seconds + 1e-3 + 1e-6 * model.d, queries.memory)
+    if not model.abilities.many_queries and (queries := method.queries(model, options)):
+        return model.drift_cost(n, queries)
     return method.cost(model, n, options)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...helpers.cost import GB, MB
@@ -11,6 +12,7 @@ from .jobs import Job, Jobs
 from .plan import Plan
 
 _IN_BLOCKS = {"pilot", "block"}
+_FAR_ABOVE = 1000
 _SLOW_STARTS = 30  # seconds
 _MANY_JOBS = 1000  # Snakemake's scheduler wakes once in each span for every job that has ended
 
@@ -70,8 +72,9 @@ def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[st
         where = " on stored tensors" if capped != cells else ""
         yield (
             f"In {name}, n: auto stops at n = {max(caps):,} or below{where}, and is priced at its "
-            "cap. limits.auto_n and limits.auto_memory_gb set that."
+            "cap. limits.auto_n, auto_memory_gb and auto_seconds set that."
         )
+    yield from _short_searches(name, plan)
     if not any(cell.block or cell.model.is_file for cell in cells):
         jobs = judge.behind([paths.cell_file(paths.METRICS, cell) for cell in cells])
         apart = sum(job.cost.seconds for job in jobs)
@@ -79,6 +82,27 @@ def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[st
         if apart > max(3 * together, _SLOW_STARTS):
             size = max(len(cell.seeds) for cell in cells)
             yield f"In {name}, starting jobs takes most of the time: try seeds_per_job: {size}."
+
+
+def _short_searches(name: str, plan: Plan) -> Iterator[str]:
+    """Name each search that would end below its method's predicted threshold."""
+    for cell in dict.fromkeys(replace(cell, seeds=()) for cell in plan.cells[name] if cell.search):
+        model, (call,) = cell.model, cell.calls
+        method = call.described
+        options = {key.name: method.default(key) for key in method.keys} | dict(call.options)
+        # A prediction takes a moment, so it is not made for a cap far above the theory's rate.
+        if model.high > _FAR_ABOVE * model.d ** method.exponent(model):
+            continue
+        if (predicted := method.threshold(model, options)) > model.high:
+            remedy = "Raise the limits."
+            if model.abilities.holds_data and model.high < plan.config.limits.auto_n / 2:
+                what = "" if method.sum_order(model, options) else ", under `limit`,"
+                remedy = f"With `lazy: true`{what} the data take no memory."
+            yield (
+                f"In {name}, the search for {call.method} at k = {model.k}, d = {model.d:,} stops "
+                f"at n = {model.high:,}, below its predicted threshold of {predicted:,.0f}. "
+                f"{remedy}"
+            )
 
 
 def _reasons(pending: dict[Job, str], plan: Plan) -> list[str]:

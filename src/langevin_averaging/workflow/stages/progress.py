@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...curves.engine import Outcome
 from ...helpers.errors import CacheError
+from ...helpers.progress import reported_to
 from ..own.watch import WATCH
 from ..store import run_files
 from ..store.run_files import Arrays, Rungs
@@ -47,7 +48,8 @@ class Progress:
             self._n, self._state = n, {}
         earlier_seconds = float(self._state.get("seconds", 0))
         self._run_started = time.perf_counter() - earlier_seconds
-        yield earlier_seconds
+        with reported_to(lambda fraction: self.record(fraction, dict)):
+            yield earlier_seconds
 
     def finish(self, n: int, outcomes: list[Outcome]) -> None:
         self.finished[n], self._state = outcomes, {}
