@@ -137,6 +137,16 @@ def test_a_method_that_needs_the_rows_is_refused(method):
         method(la.single_index(8, 10**12, H3, lazy=True)[0])
 
 
+@pytest.mark.parametrize("lazy", [True, False])
+def test_a_users_weights_give_the_plain_sum_and_another_order_is_refused(lazy):
+    kept, _ = la.single_index(5, 30, H3)
+    problem, _ = la.single_index(5, 30, H3, lazy=lazy)
+    plain = 2 * (kept.X.T * np.tanh(kept.y)) @ kept.X / 30
+    assert problem.moment(2, np.tanh, lambda radii: 2) == pytest.approx(plain, abs=1e-5)
+    with pytest.raises(ValueError, match="order must be at most 2"):
+        problem.moment(3, np.tanh)
+
+
 def test_a_draw_reports_its_progress():
     fractions = []
     with progress.reported_to(fractions.append):

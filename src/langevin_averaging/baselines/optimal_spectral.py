@@ -29,7 +29,7 @@ def optimal_spectral(problem: IndexSums, *, noise: float = 1.0) -> np.ndarray:
     def of_label(y: np.ndarray) -> np.ndarray:
         return 1 - 1 / np.maximum(1 + math.sqrt(2) * zeta(y), _FLOOR)
 
-    top = sphere.leading_direction(problem.moment(2, of_label, np.ones_like))
+    top = sphere.leading_direction(problem.moment(2, of_label))
     if not parity.is_signed(problem.k):
         return top
     signs = np.array([top, -top])

@@ -23,9 +23,13 @@ class IndexSums(ABC):
     k: int
     link: links.Link
 
-    @abstractmethod
-    def moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
+    @one_thread()
+    def moment(self, order: int, of_label: Weight, of_radius: Weight = np.ones_like) -> np.ndarray:
         """Return mean(w x) (d,) or mean(w xxᵀ) (d, d), where w = of_label(y)·of_radius(‖x‖)."""
+        return self._moment(checks.count("order", order, most=2), of_label, of_radius)
+
+    @abstractmethod
+    def _moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray: ...
 
     @abstractmethod
     def loss(self, theta: Any) -> Any:

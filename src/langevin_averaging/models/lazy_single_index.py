@@ -25,8 +25,8 @@ _LANES = 2**13  # sums that grow side by side, and are merged at the end. They f
 _BLOCK_ENTRIES, LEAST_BLOCK_ROWS = 2**18, 2**11  # fewer rows would keep BLAS from its speed
 _TABLE_POINTS, _TABLE_REACH = 2**14, 8  # of ‖x‖ around √d, which is 11 standard deviations
 _ONE_VECTOR = (
-    "a lazy data set gives one vector or any matrices, and nothing beside that vector, whose law "
-    "is drawn without the rows. Draw a data set for each method"
+    "a lazy data set gives one vector or any matrices and losses, and this one has been used. "
+    "Draw a data set for each method"
 )
 
 
@@ -46,8 +46,7 @@ class LazySingleIndex(IndexSums):
         self._theta_star = sphere.hidden_direction(d, seed)
         self._given: set[object] = set()
 
-    @one_thread()
-    def moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
+    def _moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
         summed = self._vector if order == 1 else self._matrix
         return summed(of_label, _tabulated(of_radius, self.d)) / self.n
 
@@ -60,8 +59,14 @@ class LazySingleIndex(IndexSums):
     def __repr__(self) -> str:
         return f"LazySingleIndex(d={self.d}, n={self.n}, link={self.link.name})"
 
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            f"a lazy data set has no {name}. It holds no rows, and gives sums by `moment`: for "
+            "more, draw it without lazy=True"
+        )
+
     def __getstate__(self) -> NoReturn:
-        raise TypeError(f"a lazy data set cannot be copied or pickled: {_ONE_VECTOR}")
+        raise TypeError("a lazy data set cannot be copied or pickled: draw one for each method")
 
     def _vector(self, of_label: Weight, of_radius: Weight) -> np.ndarray:
         rng = stream(self._seed, "lazy_sums", self.d)
@@ -129,7 +134,7 @@ def _tabulated(of_radius: Weight, d: int) -> Weight:
     """Interpolate a smooth function of ‖x‖ linearly. `np.interp` would search for each place."""
     low, high = max(math.sqrt(d) - _TABLE_REACH, 0), math.sqrt(d) + _TABLE_REACH
     radii, spacing = np.linspace(low, high, _TABLE_POINTS, retstep=True)
-    values = of_radius(radii)
+    values = np.broadcast_to(of_radius(radii), radii.shape)
     rises = np.diff(values)
 
     def looked_up(radii: np.ndarray) -> np.ndarray:

@@ -84,7 +84,7 @@ class SingleIndex(IndexSums):
             total += weights[rows] @ block if order == 1 else (block.T * weights[rows]) @ block
         return total / self.n
 
-    def moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
+    def _moment(self, order: int, of_label: Weight, of_radius: Weight) -> np.ndarray:
         return self.weighted_moment(of_label(self.y) * of_radius(self.radii), order)
 
     def __repr__(self) -> str:

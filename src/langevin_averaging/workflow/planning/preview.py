@@ -94,8 +94,10 @@ def _short_searches(name: str, plan: Plan) -> Iterator[str]:
         if model.high > _FAR_ABOVE * model.d ** method.exponent(model):
             continue
         if (predicted := method.threshold(model, options)) > model.high:
-            remedy = "Raise the limits."
-            if model.abilities.holds_data and model.high < plan.config.limits.auto_n / 2:
+            remedy = "Raise limits.auto_seconds."
+            if model.high > plan.config.limits.auto_n / 2:
+                remedy = "Raise limits.auto_n."
+            elif model.abilities.holds_data:
                 what = "" if method.sum_order(model, options) else ", under `limit`,"
                 remedy = f"With `lazy: true`{what} the data take no memory."
             yield (
