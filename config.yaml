@@ -86,18 +86,19 @@ experiments:
     title: "The paper's three rates: d^(k−1), d^⌈k/2⌉ and d^(k/2)"
     model: single_index
     lazy: true
-    k: [3, 4]
+    link: [hermite, square_gaussian]  # the second has k = 4
+    k: 3
     d: [32, 128, 512]
-    n: {from: 2.5 * d^1.5, to: 7.1 * d^1.5, points: 4}
+    n: {from: 2.5 * d^1.5, to: 10 * d^1.5, points: 5}
     seeds: 16
     seeds_per_job: 16
     methods:
       online_sgd:
         - {k: 3, lr: 0.1/d^(k/2), n: {from: 1.5 * d^2, to: 12 * d^2, points: 4}}
-        - {k: 4, lr: 0.1/d^(k/2), d: [24, 48, 96], n: {from: 0.5 * d^3, to: 8 * d^3, points: 5}}
+        - {k: 4, lr: 0.3/d^(k/2), d: [12, 24, 48], n: {from: d^3, to: 64 * d^3, points: 7}}
       limit:
-        - {k: 3, n: {from: 0.5 * d^2, to: 1.4 * d^2, points: 4}}
-        - {k: 4, d: [24, 48, 96], n: {from: d^2, to: 4 * d^2, points: 4}}
+        - {k: 3, n: {from: 0.45 * d^2, to: 1.8 * d^2, points: 5}}
+        - {k: 4, d: [24, 48, 96], n: {from: 2 * d^2, to: 11.3 * d^2, points: 6}}
       warm_start: {k: 3, first: limit, d: [32, 128, 512, 2048]}
 
   gap:

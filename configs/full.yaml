@@ -150,9 +150,14 @@ experiments:
     d: [32, 64, 128, 256]
     n: {from: 1.5 * d^2, to: 24 * d^2, points: 5}
     methods:
-      online_sgd: {lr: 0.1/d^2, n: {from: 0.5 * d^3, to: 4 * d^3, points: 4}}
+      online_sgd:
+        - {lr: 0.1/d^2, d: [32, 64], n: {from: 0.5 * d^3, to: 32 * d^3, points: 7}}
+        - {lr: 0.1/d^2, d: [128, 256], n: {from: 0.5 * d^3, to: 4 * d^3, points: 4}}
       smoothed_sgd:
-      limit: {d: [32, 64, 128, 256, 512], n: {from: 1.1 * d^2, to: 3.1 * d^2, points: 4}}
+      limit:
+        - {d: [32, 64, 128, 256, 512], n: {from: 1.1 * d^2, to: 3.1 * d^2, points: 4}}
+        - {d: [32, 64, 128], n: {from: 4.4 * d^2, to: 6.2 * d^2, points: 2}}
+        - {d: [32, 512], n: {from: 0.55 * d^2, to: 0.78 * d^2, points: 2}}
 
   rates_bounded:
     caption: *rates
@@ -162,7 +167,11 @@ experiments:
     d: [32, 64, 128, 256]
     n: {from: 15 * d^2, to: 120 * d^2, points: 7}
     methods:
-      online_sgd: {lr: 0.3/d^2, n: {from: 7 * d^3, to: 28 * d^3, points: 4}}
+      online_sgd:
+        - {lr: 0.3/d^2, d: [32, 64], n: {from: 1.75 * d^3, to: 112 * d^3, points: 10}}
+        - {lr: 0.3/d^2, d: [128, 256], n: {from: 7 * d^3, to: 28 * d^3, points: 4}}
+        - {lr: 0.3/d^2, d: 128, n: {from: 28 * d^3, to: 56 * d^3, points: 2}}
+        - {lr: 0.3/d^2, d: 256, n: {from: 28 * d^3, to: 40 * d^3, points: 2}}
       smoothed_sgd:
       limit:
         - {n: {from: 4.5 * d^2, to: 9 * d^2, points: 3}}
@@ -178,7 +187,9 @@ experiments:
     methods:
       online_sgd: {lr: 0.03/d^2.5, d: [16, 24, 32, 48], n: {from: 0.75 * d^4, to: 12 * d^4, points: 5}}
       smoothed_sgd:
-      limit: {d: [32, 64, 128, 256, 512], n: {from: 0.11 * d^3, to: 0.56 * d^3, points: 5}}
+      limit:
+        - {d: [32, 64, 128, 256, 512], n: {from: 0.11 * d^3, to: 0.56 * d^3, points: 5}}
+        - {d: [32, 64], n: {from: 0.84 * d^3, to: 1.89 * d^3, points: 3}}
       warm_start:
         - {first: limit, lr: 0.01/d^1.75}
         - {first: limit, lr: 0.01/d^1.75, d: 512, n: {from: 0.75 * d^2.5, to: 3 * d^2.5, points: 3}}

@@ -18,12 +18,14 @@ _NAMES = {
     "amp": "AMP",
     "langevin": "Langevin's last iterate",
     "limit": "the average's limit",
+    "warm_start": "Corollary 1 from the limit",
 }
 
 
 def _runs():
     """Leave out Algorithm 1's average, whose runs belong to thresholds_tensor."""
-    runs = read_runs("gap").query("estimator != 'average'")
+    runs = pd.concat(map(read_runs, ["gap", "gap_warm_start"]), ignore_index=True)
+    runs = runs.query("estimator != 'average'")
     return runs.assign(lazy=runs["setting"].str.contains("lazy=true"))
 
 
@@ -31,6 +33,10 @@ def _predicted(method, d, k):
     if method == "power_iteration":
         return la.theory.power_threshold(d, k, _STEPS[k])
     return la.theory.threshold(d, k) if method == "limit" else np.nan
+
+
+def _theory(method, k):
+    return {"limit": -(-k // 2), "warm_start": k / 2}.get(method, k - 1)
 
 
 def _thresholds():
@@ -76,7 +82,7 @@ def _exponents(thresholds):
                 "method": _NAMES[method],
                 "exponent, all d": slope(fits[0]),
                 f"exponent, d ≥ {_LARGE_D}": slope(fits[1]),
-                "theory": -(-k // 2) if method == "limit" else k - 1,
+                "theory": f"{_theory(method, k):g}",
                 f"n\\* over predicted, d ≥ {_LARGE_D}": (
                     f"{ratios.min():.2f} to {ratios.max():.2f}" if len(ratios) else None
                 ),
@@ -148,8 +154,15 @@ def _panel(axes, k, thresholds, real):
     _note(axes, "floor: d", (2048, la.theory.floor(2048, k)), above=False, color="0.3")
     marked = thresholds.query("lazy and d == 4096 and method in ('power_iteration', 'limit')")
     for above, row in enumerate(marked.sort_values("n_star").itertuples()):
-        name, power = ("limit", -(-k // 2)) if row.method == "limit" else ("local", k - 1)
-        _note(axes, f"{name}: d{'²³⁴'[power - 2]}", (row.d, row.n_star), above)
+        name = "limit" if row.method == "limit" else "local"
+        if k == 3:  # the two share their power, and the warm start leaves room for one note
+            name = "limit and\nlocal" if above else ""
+        if name:
+            power = "²³⁴"[_theory(row.method, k) - 2]
+            _note(axes, f"{name}: d{power}", (row.d, row.n_star), above)
+    for row in thresholds.query("method == 'warm_start' and d == 1024").itertuples():
+        colour = looks.of_method(row.method)[0]
+        _note(axes, f"d^{k / 2}", (2 * row.d, 2 * row.n_star), above=False, color=colour)
     axes.set(xscale="log", yscale="log", xlabel="dimension d", xlim=(10, 2e5), ylim=(8, None))
 
 

@@ -1,12 +1,34 @@
 """Every page, with its generated parts filled from docs/data and the config schema."""
 
-from . import benchmarks, equal_work, gap, measured, rates, reference, rivals, sgd, tuned
+from . import (
+    benchmarks,
+    equal_work,
+    gap,
+    measured,
+    rates,
+    reference,
+    rivals,
+    sgd,
+    three_rates,
+    tuned,
+)
 from .extract import ROOT
 from .markdown import fill
 
 
 def rendered():
-    parts = (reference, measured, benchmarks, rates, rivals, equal_work, gap, sgd, tuned)
+    parts = (
+        reference,
+        measured,
+        benchmarks,
+        rates,
+        rivals,
+        equal_work,
+        gap,
+        three_rates,
+        sgd,
+        tuned,
+    )
     texts = {name: text for part in parts for name, text in part.texts().items()}
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
     return {page: fill(page.read_text(encoding="utf-8"), texts) for page in pages}

@@ -16,7 +16,7 @@ def texts():
     return {
         "own_exponents": _own(thresholds.query(_OWN), fits.query(_OWN)),
         "beside_prediction": _beside_prediction(thresholds, fits),
-        "corollary1": exponent(fits.query("method == 'warm_start'").squeeze()),
+        "corollary1": exponent(fits.query(_OWN).query("method == 'warm_start'").squeeze()),
         "default_exponents": span(
             read("default_exponents").query(_DEFAULT)["exponent"], "{:.1f}".format
         ),
