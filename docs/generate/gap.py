@@ -160,9 +160,9 @@ def _panel(axes, k, thresholds, real):
         if name:
             power = "²³⁴"[_theory(row.method, k) - 2]
             _note(axes, f"{name}: d{power}", (row.d, row.n_star), above)
-    for row in thresholds.query("method == 'warm_start' and d == 1024").itertuples():
+    for row in thresholds.query("method == 'warm_start' and d in (2048, 16384)").itertuples():
         colour = looks.of_method(row.method)[0]
-        _note(axes, f"d^{k / 2}", (2 * row.d, 2 * row.n_star), above=False, color=colour)
+        _note(axes, f"d^{k / 2}", (row.d, row.n_star), above=False, color=colour)
     axes.set(xscale="log", yscale="log", xlabel="dimension d", xlim=(10, 2e5), ylim=(8, None))
 
 
