@@ -230,8 +230,11 @@ def test_the_check_passes_over_runs_that_failed():
 
 
 NOTEBOOK = """
-import pickle, sys, time
+import pickle, signal, sys, time
 import langevin_averaging as la
+
+# A test run in a shell's background would hand down an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 class Slow:
     def __call__(self, problem):
