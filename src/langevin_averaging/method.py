@@ -126,7 +126,7 @@ class Method:
             if required and options[length] == "auto":
                 raise KeyedError(length, "this key is required, unless there is a budget")
             return {name: value for name, value in options.items() if name != "budget"}
-        if options[length] != self.default(next(k for k in self.keys if k.name == length)):
+        if options[length] != self.defaults()[length]:
             raise KeyedError("budget", f"it takes the place of {length}: give only one of them")
         return options | {length: "auto"}
 
@@ -165,6 +165,9 @@ class Method:
             return key.default
         default = inspect.signature(self.function).parameters[key.name].default
         return "auto" if default is None else default
+
+    def defaults(self) -> dict[str, Any]:
+        return {key.name: self.default(key) for key in self.keys}
 
 
 class Dynamics(Method):

@@ -81,6 +81,13 @@ def test_a_missing_input_is_named_and_no_stale_result_is_used(study):
     assert "experiments.a.inputs: there is no signs/4_2.parquet" in output
 
 
+def test_a_mistake_beside_a_missing_input_is_named_at_once(tmp_path):
+    config = CONFIG.replace('{function: "m:model"}', '[{function: "m:model"}, tensor_pca]')
+    study = project(tmp_path, config.replace("limit", "sir"))
+    (study / "m.py").write_text(MODULE)
+    assert "methods.sir: applies to single_index only" in python(REFUSAL, study)
+
+
 REFUSAL = """\
 from langevin_averaging.helpers.errors import ConfigError
 from langevin_averaging.workflow.planning.plan import Plan

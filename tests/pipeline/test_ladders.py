@@ -229,7 +229,7 @@ def test_the_cap_on_memory_sets_the_cap_on_n_and_what_a_job_asks_for(tmp_path):
 def test_the_preview_does_not_give_a_lazy_tensor_the_cap_of_a_stored_one(tmp_path):
     grid = "{model: tensor_pca, lazy: [false, true], k: 3, d: 16, n: auto, methods: limit}"
     project(tmp_path, f"experiments: {{a: {grid}}}")
-    assert "or below on stored tensors" in preview(tmp_path)
+    assert "or below, except on lazy tensors" in preview(tmp_path)
 
 
 def test_the_preview_suggests_blocks_where_starts_are_most_of_the_time(tmp_path):

@@ -125,7 +125,7 @@ def predicted_threshold(row: Any) -> float:
 
 def _options(method: Method, row: Any) -> dict[str, Any]:
     """Return each key's number if the row has one, or else its text, or else its default."""
-    defaults = {key.name: method.default(key) for key in method.keys}
+    defaults = method.defaults()
     numbers = {name: row[name] for name in defaults if pd.notna(row.get(name))}
     return {**defaults, **from_column(row["method_keys"]), **numbers}
 

@@ -75,8 +75,8 @@ def column_of(key: str) -> str:
 def text_of(row: Any, key: str) -> str:
     """Return a key as the config writes it, or its default if the setting does not name it."""
     method = METHODS.get(row["method"]) if pd.isna(row["function"]) else None
-    defaults = {each.name: str(method.default(each)) for each in method.keys} if method else {}
-    return {**defaults, **from_column(row["method_keys"])}.get(key, "default")
+    defaults = method.defaults() if method else {}
+    return str({**defaults, **from_column(row["method_keys"])}.get(key, "default"))
 
 
 def _tuned_by(rows: pd.DataFrame, scanned: pd.DataFrame) -> pd.Series:

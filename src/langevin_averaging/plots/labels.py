@@ -142,7 +142,7 @@ def _varied(curves: pd.DataFrame) -> dict[tuple[str, CurveKeys], _Varied]:
 def _default_numbers(name: str) -> dict[str, str]:
     """A default number is named too. A default word, such as `auto`, goes without saying."""
     method = METHODS.get(name)
-    defaults = {key.name: method.default(key) for key in method.keys} if method else {}
+    defaults = method.defaults() if method else {}
     return {key: str(value) for key, value in defaults.items() if type(value) in (int, float)}
 
 

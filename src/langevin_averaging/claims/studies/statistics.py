@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 Row = dict[str, Any]
 
@@ -29,14 +29,14 @@ def pivot(frame: pd.DataFrame, by: str, key: str) -> tuple[np.ndarray, np.ndarra
 
 def mean_and_error(samples: np.ndarray) -> tuple[float, float]:
     """Return the mean of independent samples and its standard error."""
-    return float(samples.mean()), float(stats.sem(samples))
+    return float(samples.mean()), float(scipy.stats.sem(samples))
 
 
 def bootstrap(statistic: Callable[[np.ndarray], Any], samples: np.ndarray) -> tuple[float, float]:
     """Return a statistic and its standard error, resampling the first axis."""
     # A missing number spoils SciPy's interval, which is not used.
-    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
-        resampled = stats.bootstrap(
+    with warnings.catch_warnings(action="ignore", category=scipy.stats.DegenerateDataWarning):
+        resampled = scipy.stats.bootstrap(
             (np.arange(len(samples)),),  # indices, since a statistic takes whole rows
             lambda picks: float(statistic(samples[picks])),
             n_resamples=200,

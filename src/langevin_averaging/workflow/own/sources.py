@@ -30,23 +30,24 @@ def reached_from(module: str) -> list[Path]:
         source = found.pop(0).absolute()
         if source not in reached and files.is_users(source, [package]):
             reached.append(source)
-            for name, level in _imports(source):
+            for name, level in _imports(_nodes(source)):
                 found += _sources_of(name, [source.parents[level - 1]] if level else folders)
     return reached
 
 
 def unheard_reader(source: Path) -> str | None:
     """Return a reader that a module names, and that Python cannot hear."""
-    imported = {name for name, level in _imports(source) if not level}
+    nodes = _nodes(source)
+    imported = {name for name, level in _imports(nodes) if not level}
     packages = {name.split(".")[0] for name in imported}
-    dotted = imported | {ast.unparse(n) for n in _nodes(source) if isinstance(n, ast.Attribute)}
+    dotted = imported | {ast.unparse(n) for n in nodes if isinstance(n, ast.Attribute)}
     functions = dotted | {name.rpartition(".")[2] for name in dotted}
     return min((packages & _UNHEARD_PACKAGES) | (functions & _UNHEARD_FUNCTIONS), default=None)
 
 
-def _imports(source: Path) -> Iterator[tuple[str, int]]:
+def _imports(nodes: list[ast.AST]) -> Iterator[tuple[str, int]]:
     """Yield each dotted name that a module imports, with the number of its leading dots."""
-    for node in _nodes(source):
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from ((alias.name, 0) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -62,8 +63,8 @@ def _sources_of(name: str, folders: list[Path]) -> Iterator[Path]:
             folder = folder / part
 
 
-def _nodes(source: Path) -> Iterator[ast.AST]:
+def _nodes(source: Path) -> list[ast.AST]:
     try:
-        return ast.walk(ast.parse(source.read_bytes()))
+        return list(ast.walk(ast.parse(source.read_bytes())))
     except (OSError, SyntaxError, ValueError):  # it is compiled, or its import says what is wrong
-        return iter(())
+        return []

@@ -23,7 +23,7 @@ class Declared:
     """
 
     def __init__(self, inputs: Mapping[str, list[str]], cells: Mapping[str, list[Cell]]) -> None:
-        self._inputs = inputs
+        self._inputs, self._cells = inputs, cells
         self._places: dict[_Reader, dict[str, set[tuple[int, int]]]] = defaultdict(dict)
         for name in cells:
             for cell in cells[name]:
@@ -44,6 +44,16 @@ class Declared:
             for name in asking or experiments:
                 names |= {filled(text, d, seed) for text in self._inputs[name]}
         return sorted(names)
+
+    def missing(self, experiment: str) -> list[str]:
+        """Return those of an experiment's files that a user's rule has yet to make."""
+        names = {
+            filled(text, cell.model.d, seed)
+            for text in self._inputs[experiment]
+            for cell in self._cells[experiment]
+            for seed in cell.seeds
+        }
+        return sorted(name for name in names if not os.path.exists(located(name)))
 
 
 def filled(text: str, d: int, seed: int) -> str:

@@ -1,7 +1,6 @@
 """A config's whole work: its cells, their costs, and the files that it ends in."""
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -73,13 +72,6 @@ class Plan:
         # Without any, a cluster's node need not expand the experiments.
         names = self.names if any(inputs.values()) else []
         return declared.Declared(inputs, {name: self.cells_with_scan(name) for name in names})
-
-    def missing_inputs(self, name: str) -> list[str]:
-        """Return those of an experiment's `inputs` that a user's rule has yet to make."""
-        inputs = self.config.experiments[name].inputs or []
-        places = {(c.model.d, seed) for c in self.cells_with_scan(name) for seed in c.seeds}
-        names = {declared.filled(text, *place) for text in inputs for place in places}
-        return sorted(each for each in names if not os.path.exists(declared.located(each)))
 
     @cached_property
     def curves(self) -> dict[str, list[grid.Curve]]:
@@ -256,8 +248,7 @@ class Plan:
         for name in self.cells:
             with _reporting(name):
                 declared.check(self.config.experiments[name].inputs, self.cells[name])
-                if not self.missing_inputs(name):
-                    self._try_out(name)
+                self._try_out(name)
                 for curve in self.curves[name]:
                     path = paths.metrics_file(curve.cell)
                     if by_path.setdefault(path, curve.cell) != curve.cell:
@@ -268,10 +259,16 @@ class Plan:
                 self._check_axes(name)
 
     def _try_out(self, name: str) -> None:
-        """Make the checks that call a user's functions, and so need their inputs."""
-        for curve in self.curves[name]:
+        """Check that the methods fit the models. A user's code is tried once it has its inputs."""
+        has_inputs = not self.declared.missing(name)
+
+        def ready(curve: grid.Curve) -> bool:
+            return has_inputs or not (curve.cell.functions or curve.cell.estimators)
+
+        for curve in filter(ready, self.curves[name]):
             fit.check(curve)
-        if not all(fit.count_truths(curve.cell) for curve in self.scans.get(name, [])):
+        scanned = filter(ready, self.scans.get(name, []))
+        if not all(fit.count_truths(curve.cell) for curve in scanned):
             raise KeyedError("tune", "the model gives no truth to score the settings against")
 
     def _check_against(self, name: str) -> None:

@@ -55,7 +55,7 @@ def preview(plan: Plan) -> str:
         f"In {name}, {len(missing):,} of the inputs are missing, such as {missing[0]}. "
         "A rule of yours must make them."
         for name in plan.names
-        if (missing := plan.missing_inputs(name))
+        if (missing := plan.declared.missing(name))
     ]
     lines += [line for name in plan.names for line in _on_blocks(name, plan, judge)]
     if kept := len(judge.kept - pending.keys()):
@@ -69,7 +69,7 @@ def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[st
     cells = plan.cells[name]
     capped = [cell for cell in cells if cell.model.abilities.cost_follows_n]
     if caps := [cell.model.high for cell in capped if cell.search]:
-        where = " on stored tensors" if capped != cells else ""
+        where = ", except on lazy tensors" if capped != cells else ""
         yield (
             f"In {name}, n: auto stops at n = {max(caps):,} or below{where}, and is priced at its "
             "cap. limits.auto_n, auto_memory_gb and auto_seconds set that."
@@ -89,7 +89,7 @@ def _short_searches(name: str, plan: Plan) -> Iterator[str]:
     for cell in dict.fromkeys(replace(cell, seeds=()) for cell in plan.cells[name] if cell.search):
         model, (call,) = cell.model, cell.calls
         method = call.described
-        options = {key.name: method.default(key) for key in method.keys} | dict(call.options)
+        options = method.defaults() | dict(call.options)
         # A prediction takes a moment, so it is not made for a cap far above the theory's rate.
         if model.high > _FAR_ABOVE * model.d ** method.exponent(model):
             continue

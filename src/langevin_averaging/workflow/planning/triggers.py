@@ -63,7 +63,9 @@ class Triggers:
         if self._has_rule(path):
             return path
         if not os.path.exists(path):  # Snakemake would use the stale result
-            listing = [each for each in self._plan.names if name in self._plan.missing_inputs(each)]
+            listing = [
+                each for each in self._plan.names if name in self._plan.declared.missing(each)
+            ]
             key = f"experiments.{listing[0]}.inputs" if listing else "inputs"
             sys.exit(
                 f"Error in the config: {key}: there is no {name} beside the config or in the "

@@ -48,7 +48,7 @@ class Call:
         if name not in METHODS:
             raise ConfigError(f"there is no method {name!r}; {suggestion(name, METHODS)}")
         method = METHODS[name]
-        defaults = {key.name: method.default(key) for key in method.keys}
+        defaults = method.defaults()
         return cls(name, tuple(method.settle(parse_words(method.keys, words, defaults)).items()))
 
 
