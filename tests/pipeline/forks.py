@@ -102,10 +102,15 @@ def _leave_pytest(output, stdin):
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def users_modules():
+    names = [name for name in sys.modules if "." not in name and name != la.__name__]
+    return set(filter(_is_users, names))
+
+
 def _forget_users_code(first_on_path):
     sys.path[:] = [first_on_path, *_IMPORT_PATH] if first_on_path else _IMPORT_PATH
     invalidate_caches()
-    users = set(filter(_is_users, [name for name in sys.modules if "." not in name]))
+    users = users_modules()
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] in users:
             del sys.modules[name]

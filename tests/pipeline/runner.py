@@ -1,8 +1,9 @@
-"""Perform a folder's pending jobs without Snakemake, each in a fork of the test's process.
+"""Perform a folder's pending jobs without Snakemake, in forks of the test's process.
 
 test_installs.py shows that Snakemake runs the same jobs, and gets the same results.
 """
 
+import io
 import shlex
 import sys
 from collections import Counter
@@ -57,11 +58,10 @@ def build(
         ours = [_parsed([*command.words, "<<<", command.task]) for command in commands]
         theirs = _snakemakes_commands(folder, configs, targets, environment)
         assert sorted(ours) == sorted(theirs)
-    for command in commands or []:
-        status, printed, _ = in_a_fork(partial(_perform, command), stdin=command.task)
+    left = commands
+    while left and not status:
+        status, printed, left = in_a_fork(partial(_perform, left))
         output += printed
-        if status:
-            break
     assert (status == 0) == succeeds, output[-6000:]
     return Built(Counter(command.stage for command in commands or []), output)
 
@@ -125,10 +125,19 @@ def _command(job, package):
     return _Command(job.stage, words, job.to_json(), list(job.outputs))
 
 
-def _perform(command):
-    for output in command.outputs:  # as Snakemake does
-        Path(output).unlink(missing_ok=True)
+def _perform(commands):
+    """Perform jobs until one has loaded a user's module, which leaves traces. Return the rest."""
     if import_module("langevin_averaging") is la:
         # No test edits the checkout, and to look for an edit takes half of a small job's time.
         patch.object(_module("stages.writer").Writer, "require_same_code").start()
-    sys.exit(_module("stages.__main__").main(command.words))
+    stages = _module("stages.__main__")
+    for done, command in enumerate(commands, 1):
+        for output in command.outputs:  # as Snakemake does
+            Path(output).unlink(missing_ok=True)
+        sys.stdin = io.StringIO(command.task)
+        stages.logger.handlers.clear()
+        if status := stages.main(command.words):
+            sys.exit(status)
+        if forks.users_modules():
+            return commands[done:]
+    return []

@@ -23,10 +23,10 @@ experiments:
     d: 12
     n: 800
     methods:
-      langevin: {eps: 1, T: 1500, n: {from: 200, to: 800, points: 2}}
-      sgd: {lr: 0.02, steps: 4e7}
+      langevin: {eps: 1, T: 600, n: {from: 200, to: 800, points: 2}}
+      sgd: {lr: 0.02, steps: 1.5e7}
     figure: grid
-storage: {save_seconds: 0.2}
+storage: {save_seconds: 0.05}
 """
 pytestmark = pytest.mark.xdist_group("faults")
 

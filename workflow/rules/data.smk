@@ -1,3 +1,6 @@
+# ../main.smk explains what all rules share: `job`, `triggers`, `task`, `code` and the command.
+
+
 rule data:
     """Draw a data set. Of a large one write only the parameters, from which each run draws it."""
     input:
