@@ -1,5 +1,6 @@
 """Online SGD (Ben Arous, Gheissari and Jagannath 2021): each sample is used once."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from .. import sphere
 from ..helpers import checks, work
 from ..helpers.cost import Cost
 from ..helpers.errors import KeyedError, NoDirectionError
-from ..helpers.keys import POSITIVE_OR_AUTO, Key, Value, Values
+from ..helpers.keys import Key, Value, Values
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..method import BUDGET, JobInputs, Method, Options
@@ -22,21 +23,19 @@ from ..models.rows import has_own_rows, require_rows
 from ..models.sampler import Sampler, require_sampler
 from ..models.tensor import Tensor
 from ..models.tensor_pca import TensorPCA
-from ..theory import bounds
+from ..theory import bounds, online_defaults
+from ..theory.online import online_rate, online_threshold
 from .one_pass import OnePass
 
 _CHUNK = 2**14
-_SEARCHES = 20  # the most that a default rate times its steps may be, in search times
 _NO_SMOOTHING = (0.0, np.zeros(0), np.zeros(0))
-ONLINE_KEYS = (
-    Key("lr", POSITIVE_OR_AUTO, "the learning rate"),
-    Key(
-        "start",
-        Values("word", ("theory", "random")),
-        "at overlap d^(−1/2), as the theory assumes, or uniform",
-        default="theory",
-        always_named=True,  # the theory's start uses θ*, so a curve's name must show it
-    ),
+_RATES = Values("positive", ("auto", "best"))
+START = Key(
+    "start",
+    Values("word", ("theory", "random")),
+    "at overlap d^(−1/2), as the theory assumes, or uniform",
+    default="theory",
+    always_named=True,  # the theory's start uses θ*, so a curve's name must show it
 )
 
 
@@ -45,7 +44,7 @@ def online_sgd(
     sampler: Any,
     *,
     n: int | None = None,
-    lr: float | None = None,
+    lr: float | str | None = None,
     start: Any = None,
     budget: float | None = None,
     seed: int = 0,
@@ -59,13 +58,15 @@ def online_sgd(
         lr: by default c·d^(-k/2), and c/d for k = 1. c is 0.1, but tensors' gradients are less
             noisy: there c is 1.6, and 0.4 below order 3. Except on tensors, the default falls as
             1/n once n is far more than the search for θ* needs. From a random start, only the
-            second half of the run takes that lower rate.
+            second half of the run takes that lower rate. 'best' is the constant rate with the least
+            predicted threshold from the theory's start, `theory.online_rate`. It follows from the
+            model's law alone, and so needs a `Sampler`.
         start: 'theory' (overlap d^(-1/2), which a `Sampler` supplies, and its default), 'random'
             (the default on a data set), or a vector.
         budget: the most gradients that it may spend. It then stops before n steps if it must.
     """
     fresh = isinstance(sampler, Sampler)
-    lr = None if lr is None else checks.positive("lr", lr)
+    constant = None if lr is None else _constant_rate(sampler, lr)
     start = ("theory" if fresh else "random") if start is None else start
     with work.metered(budget):
         n = _samples_to_take(sampler, n)
@@ -74,9 +75,21 @@ def online_sgd(
         rng = stream(seed, "fresh", sampler.d)
         theta = starting_point(sampler, start, rng)
         take = partial(descend, sampler, rng=rng) if fresh else OnePass(sampler, rng).descend
-        for steps, rate in [(n, lr)] if lr else _default_rates(sampler, n, start):
+        for steps, rate in [(n, constant)] if constant else _default_rates(sampler, n, start):
             theta = take(theta, steps, rate)
     return theta
+
+
+def _constant_rate(sampler: Any, lr: float | str) -> float:
+    if not isinstance(lr, str):
+        return checks.positive("lr", lr)
+    if lr != "best":
+        raise ValueError(f"lr must be a positive, finite number or 'best', not {lr!r}")
+    if not isinstance(sampler, Sampler):
+        raise ValueError("lr='best' needs a Sampler, since a data set does not know its own law")
+    if _draws_tensors(sampler):
+        return online_rate(sampler.d, sampler.k)
+    return online_rate(sampler.d, link=sampler.link, noise=sampler.noise)
 
 
 def _samples_to_take(problem: Any, n: int | None) -> int:
@@ -92,8 +105,7 @@ def _samples_to_take(problem: Any, n: int | None) -> int:
 def _default_rates(sampler: Any, n: int, start: Any) -> list[tuple[int, float]]:
     """Return the parts of a run, each with its steps and its rate."""
     k = order(sampler, "unless lr is given")
-    scale = 0.1 if not _draws_tensors(sampler) else 1.6 if k >= 3 else 0.4
-    lr = scale * sampler.d ** -max(k / 2, 1)
+    lr = online_defaults.full_rate(sampler.d, k, _draws_tensors(sampler))
     late = n // 2 if isinstance(start, str) and start == "random" else n
     # A tensor's gradients are Gaussian, and throw no iterate off θ*, so its rate stays.
     low = lr if _draws_tensors(sampler) else capped_rate(sampler, lr, late)
@@ -108,19 +120,16 @@ def _draws_tensors(sampler: Any) -> bool:
 
 
 def capped_rate(sampler: Any, lr: float, steps: int) -> float:
-    """Lower `lr` until `steps` steps last no longer than `_SEARCHES` searches for θ*.
+    """Lower `lr` until `steps` steps last no longer than a fixed number of searches for θ*.
 
     A link's rare, huge gradients throw the iterate off θ*, and at a fixed rate a longer run meets
     more of them. A lower rate also lets a long run end nearer to θ*.
     """
     d, k = sampler.d, sampler.k
-    # The time that m′ = k c_k² m^(k−1) takes from m = d^(−1/2). Below k = 3 it is at most about
-    # log(d)/4c_k², which 5/c_k² covers at any d.
-    search = d ** (k / 2 - 1) / (k * (k - 2)) if k >= 3 else 5
     # A user's loss shows no c_k, and a student's may be 0 at the order that it shares.
     has_link = not (has_own_rows(sampler) or _draws_tensors(sampler))
     c_k = (has_link and float(sampler.link.hermite_coefficients[k])) or 1
-    longest = _SEARCHES * search / c_k**2
+    longest = online_defaults.longest_time(d, k, c_k)
     return lr if lr * steps <= longest else longest / steps
 
 
@@ -178,7 +187,13 @@ class OnlineSgd(Method):
     function = staticmethod(online_sgd)
     summary = "SGD that uses each of n samples once"
     keys = (
-        *ONLINE_KEYS,
+        Key(
+            "lr",
+            _RATES,
+            "the learning rate. `best` is the constant one with the least predicted threshold, "
+            "and needs fresh samples",
+        ),
+        START,
         Key(
             "sampling",
             Values("word", ("fresh", "fixed")),
@@ -200,6 +215,12 @@ class OnlineSgd(Method):
     def settle(self, options: dict[str, Value]) -> dict[str, Value]:
         if (options["sampling"], options["start"]) == ("fixed", "theory"):
             raise KeyedError("start", "a pass over a data set does not know θ*: give `random`")
+        if (options["sampling"], options["lr"]) == ("fixed", "best"):
+            raise KeyedError(
+                "lr",
+                "`best` is predicted for fresh samples from a built-in model, and not for a pass "
+                "over a data set: give a number or `auto`",
+            )
         unused = {("sampling", "fresh"), ("budget", "none")}
         return {name: value for name, value in options.items() if (name, value) not in unused}
 
@@ -224,6 +245,14 @@ class OnlineSgd(Method):
 
     def exponent(self, model: Model) -> float:
         return bounds.local_exponent(model.k)
+
+    def threshold(self, model: Model, options: Options) -> float:
+        plain = (options["start"], options["sampling"], options["budget"])
+        if plain != ("theory", "fresh", "none") or not model.has_law():
+            return math.nan
+        lr = _RATES.resolve(_RATES.text(options["lr"]), d=model.d, k=model.k)
+        law = model.sampler_arguments()
+        return online_threshold(model.d, **law, lr=None if lr == "auto" else lr)
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         return Cost(n * (7e-8 + model.seconds_per_row_step))

@@ -7,7 +7,7 @@ import scipy
 
 from ..helpers import checks
 from ..helpers.cost import Cost
-from ..helpers.keys import NON_NEGATIVE_OR_AUTO, Key
+from ..helpers.keys import NON_NEGATIVE_OR_AUTO, POSITIVE_OR_AUTO, Key
 from ..helpers.streams import stream
 from ..helpers.threads import one_thread
 from ..method import Method, Options
@@ -16,7 +16,7 @@ from ..models.model import Model
 from ..models.sampler import Sampler, require_sampler
 from ..models.single_index import SingleIndex
 from ..theory import bounds
-from .online_sgd import ONLINE_KEYS, descend, finishing_rate, starting_point
+from .online_sgd import START, descend, finishing_rate, starting_point
 
 
 @one_thread()
@@ -69,7 +69,11 @@ class SmoothedSgd(Method):
     name = "smoothed_sgd"
     function = staticmethod(smoothed_sgd)
     summary = "online SGD on a smoothed loss"
-    keys = (*ONLINE_KEYS, Key("smoothing", NON_NEGATIVE_OR_AUTO, "λ; `auto` is d^(1/4)"))
+    keys = (
+        Key("lr", POSITIVE_OR_AUTO, "the learning rate"),
+        START,
+        Key("smoothing", NON_NEGATIVE_OR_AUTO, "λ; `auto` is d^(1/4)"),
+    )
     problem = IndexSums
     compiled = True
 

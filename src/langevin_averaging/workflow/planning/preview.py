@@ -1,5 +1,6 @@
 """What a config would cost, how much of it is done, and why the rest will run."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -93,7 +94,8 @@ def _short_searches(name: str, plan: Plan) -> Iterator[str]:
         # A prediction takes a moment, so it is not made for a cap far above the theory's rate.
         if model.high > _FAR_ABOVE * model.d ** method.exponent(model):
             continue
-        if (predicted := method.threshold(model, options)) > model.high:
+        # No limit would mend a search that is predicted never to succeed.
+        if model.high < (predicted := method.threshold(model, options)) < math.inf:
             remedy = "Raise limits.auto_seconds."
             if model.high > plan.config.limits.auto_n / 2:
                 remedy = "Raise limits.auto_n."

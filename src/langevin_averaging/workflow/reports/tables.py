@@ -82,9 +82,9 @@ def _labelled(rows: pd.DataFrame, curve: Labels, cell: Cell) -> pd.DataFrame:
     given = call.arguments
     if call.function:
         given = columns.numbers(given, *columns.RUN_SETTINGS)
-    for key in ("eps", "budget"):
+    for key in ("eps", "budget", "lr"):
         if isinstance(given.get(key), str):
-            given[key] = None  # a formula in t or n is in `setting` alone
+            given[key] = None  # a word, or a formula in t or n, is in `setting` alone
     # What a run says it used, such as a shortened dt, stands over what was asked.
     used = rows.columns[rows.notna().any()]
     options = {key: value for key, value in given.items() if value is not None and key not in used}
