@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import cache
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.defaults import geometric_step
 from langevin_averaging.dynamics.driver import Simulation, State
 from langevin_averaging.dynamics.langevin import start
 from langevin_averaging.kernels.field import Field, compiled_field
 from langevin_averaging.models.problem import Problem
+from langevin_averaging.sphere import geometric_step
 
 from .timing import OURS, Contender, laps_of, timed
 

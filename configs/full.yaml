@@ -536,6 +536,31 @@ experiments:
       limit:
     figure: cost
 
+  # The comments hold `la.theory.squared_overlap`, as it stood before these runs were made.
+  large_d_h3:
+    caption: &large >
+      Algorithm 1 beside its prediction, where the samples and the Brownian motion both add much
+      noise. ε is beyond the proved range.
+    model: single_index
+    k: 3
+    d: [256, 512]  # predicted: 0.55 and 0.55
+    n: 2 * d^2
+    seeds: [5000, 5001, 5002]
+    methods:
+      langevin: {eps: 0.2 * d, T: 0.1 * d, batch_size: auto, estimators: average}
+    figure: trajectories
+
+  large_d_tensor:
+    caption: *large
+    model: tensor_pca
+    k: 4
+    d: 96  # predicted: 0.63
+    n: d^2 / 2
+    seeds: [5000, 5001, 5002, 5003]
+    methods:
+      langevin: {eps: 0.2 * d, T: 60, batch_size: auto, estimators: average}
+    figure: trajectories
+
   # The step's nonlinear part only adds noise on this link, which suggests n* ∝ η²·d^(k+1). So
   # d^(k/2) samples should need η ≲ d^(−(k+2)/4).
   sgd_rate_scaling:

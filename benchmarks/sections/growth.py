@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.defaults import geometric_step
 from langevin_averaging.models.problem import Problem
+from langevin_averaging.sphere import geometric_step
 
 from .. import ours
 from ..report import Report, text

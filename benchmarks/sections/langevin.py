@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 
 import langevin_averaging as la
-from langevin_averaging.dynamics.defaults import geometric_step
 from langevin_averaging.kernels.field import Field
 from langevin_averaging.models.problem import Problem
+from langevin_averaging.sphere import geometric_step
 
 from .. import agreement, ours
 from ..peers import geoopt_rsgld, gradients, jax_scan, numpy_loop

@@ -6,8 +6,9 @@ import numpy as np
 
 import langevin_averaging as la
 from langevin_averaging import sphere
-from langevin_averaging.dynamics.defaults import geometric_step, probe_drift
+from langevin_averaging.dynamics.defaults import probe_drift
 from langevin_averaging.kernels.field import Field, compiled_field
+from langevin_averaging.sphere import geometric_step
 
 from .. import ours
 from ..report import Report

@@ -7,7 +7,7 @@ import numpy as np
 import langevin_averaging as la
 from langevin_averaging import sphere
 from langevin_averaging.dynamics import batch_choice, batches
-from langevin_averaging.dynamics.defaults import geometric_step
+from langevin_averaging.sphere import geometric_step
 
 from .. import agreement, ours
 from ..peers.sampled import InJax, InNumPy

@@ -7,7 +7,6 @@ import pandas as pd
 import langevin_averaging as la
 from langevin_averaging.claims import LONG_STUDIES
 from langevin_averaging.curves.naming import CURVE, KEYS
-from langevin_averaging.curves.thresholds import of_curves
 from langevin_averaging.plots import power_laws
 from langevin_averaging.plots.labels import chosen
 from langevin_averaging.workflow.planning.plan import Plan
@@ -116,7 +115,9 @@ def _tables(results, names):
         tables["errors"] = errors[[*CURVE, "d", "n", "seed", "error", "status"]]
     if "time_against_d" in names:
         timed = power_laws.timed(lambda _: by_name["time_against_d"])
-        tables["time_thresholds"], tables["time_exponents"] = of_curves(timed, CURVE)
+        tables["time_thresholds"], tables["time_exponents"] = power_laws.time_thresholds(
+            timed, CURVE
+        )
     return tables
 
 

@@ -42,6 +42,11 @@ def move(theta: np.ndarray, tangent: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return (theta + tangent) / length, (tangent - square * theta) / length
 
 
+def geometric_step(d: int) -> float:
+    """Return Algorithm 1's step for a weak drift: a quarter of a Brownian relaxation time."""
+    return min(0.5 / (d - 1), 0.03)
+
+
 def uniform(rng: np.random.Generator, *shape: int) -> np.ndarray:
     """Draw uniform points; the last entry of `shape` is d."""
     return normalise(rng.standard_normal(shape))

@@ -8,12 +8,11 @@ import pandas as pd
 
 from ..estimators import ESTIMATORS
 from ..helpers.formula import Formula
-from ..method import METHODS, Method
 from ..models.model import model_of_row
 from ..theory import parity
-from . import flags
+from . import flags, predicted
 from .metrics import asked_for
-from .naming import CURVE, LEVEL, TUNED_KEY, from_column
+from .naming import CURVE, LEVEL
 from .thresholds import fit
 
 
@@ -25,11 +24,11 @@ def tables(
     if "chosen" in rows:  # the first release's metrics have no such column
         rows = asked_for(rows, CURVE)
     thresholds, exponents = fit(rows, level)
-    examples = thresholds[[*CURVE, "d"]].merge(rows.drop_duplicates([*CURVE, "d"]), how="left")
-    predicted = [
-        predicted_threshold(row) if level == LEVEL else math.nan for _, row in examples.iterrows()
-    ]
-    thresholds.insert(thresholds.columns.get_loc("high") + 1, "predicted", predicted)
+    places = thresholds[[*CURVE, "d"]].reset_index(drop=True)
+    examples = places.merge(rows.drop_duplicates([*CURVE, "d"]), how="left")
+    curves = places.reset_index(names="place of curve").merge(rows).groupby("place of curve")
+    expected = [predicted.threshold(runs) if level == LEVEL else math.nan for _, runs in curves]
+    thresholds.insert(thresholds.columns.get_loc("high") + 1, "predicted", expected)
     thresholds["noise"] = examples.get("noise", math.nan)
     first_rows = exponents[CURVE].merge(rows.drop_duplicates(CURVE), how="left", on=CURVE)
     expected = [_theory(row, theory or {}) for _, row in first_rows.iterrows()]
@@ -108,33 +107,11 @@ def _has_wrong_parity(estimator: str, k: int) -> bool:
     return order is not None and order != parity.moment_order(k)
 
 
-def _built_in(row: Any) -> Method | None:
-    """A user's method may have the name of one of ours."""
-    return None if pd.notna(row.get("function")) else METHODS.get(row["method"])
-
-
-def predicted_threshold(row: Any) -> float:
-    """Return the n* that is predicted for a curve, or NaN where there is none."""
-    model, method = model_of_row(row), _built_in(row)
-    if not (method and model) or row["estimator"] not in ("average", "drift_average", "direct"):
-        return math.nan
-    if TUNED_KEY in from_column(row["method_keys"]):
-        return math.nan
-    return method.threshold(model, _options(method, row))
-
-
-def _options(method: Method, row: Any) -> dict[str, Any]:
-    """Return each key's number if the row has one, or else its text, or else its default."""
-    defaults = method.defaults()
-    numbers = {name: row[name] for name in defaults if pd.notna(row.get(name))}
-    return {**defaults, **from_column(row["method_keys"]), **numbers}
-
-
 def _theory(row: Any, given: Mapping[str, Any]) -> float:
     """Return the exponent that theory gives a curve, or NaN where it gives none."""
     if row["method"] in given:
         return float(Formula(str(given[row["method"]]), ["k"])(k=row["k"]))
-    model, method = model_of_row(row), _built_in(row)
+    model, method = model_of_row(row), predicted.built_in(row)
     if not (method and model) or "student" in model.options:
         return math.nan
     exponent = method.exponent(model)

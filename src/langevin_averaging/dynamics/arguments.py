@@ -10,7 +10,8 @@ from ..helpers import checks, work
 from ..models.abilities import Abilities, abilities_of
 from ..models.problem import Problem, dimension
 from ..models.tensor import Tensor
-from . import batch_choice, controls, defaults
+from ..sphere import geometric_step
+from . import batch_choice, controls
 from .controls import Schedule
 from .driver import require_room
 
@@ -66,7 +67,7 @@ def checked_arguments(
     work.require_one_length("T", T, budget)
     if T is not None:
         T = checks.positive("T", T)
-    longest_dt = defaults.geometric_step(d) if dt is None else checks.positive("dt", dt)
+    longest_dt = geometric_step(d) if dt is None else checks.positive("dt", dt)
 
     abilities = abilities_of(problem)
     if not abilities.many_queries:

@@ -16,16 +16,12 @@ from ..theory import parity
 from .sticking import deepest_well
 
 CHAINS, TOLERANCE = 64, 0.02
+MOST_EPS_PER_D = 0.2
 
 
 def probe_size(d: int, k: int) -> int:
     """Return how many uniform points resolve the drift's average to a few per cent."""
     return int(min(max(2048, 4 * d ** min(k // 2, 16)), 2**16))
-
-
-def geometric_step(d: int) -> float:
-    """Return the default step where the drift is weak: a quarter of the relaxation time."""
-    return min(0.5 / (d - 1), 0.03)
 
 
 def brownian_noise(d: int, order: int) -> float:
@@ -66,7 +62,9 @@ class Probe:
         the model fixes, and the well along the most extreme sample. Falling into a well costs
         entropy in proportion to d.
         """
-        return min(self.uncapped_eps(), 0.2 * self.problem.d / deepest_well(self.problem))
+        return min(
+            self.uncapped_eps(), MOST_EPS_PER_D * self.problem.d / deepest_well(self.problem)
+        )
 
     def uncapped_eps(self) -> float:
         """Return the ε that the roughness alone allows."""

@@ -1,6 +1,7 @@
 """Algorithm 1 as a method of the config: its keys, its theory and its cost."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ from ..helpers.keys import (
 )
 from ..method import BUDGET, Dynamics, JobInputs, Options
 from ..models.model import Model
-from ..theory import bounds, prediction
-from . import batches, defaults
+from ..sphere import geometric_step
+from ..theory import averaging, bounds, prediction
+from . import batches, defaults, too_short
 from .arguments import lazy_queries
 from .batch_choice import WORTH_SAYING
 from .batch_probe import LEAST_BATCH, MOST_NOISE
@@ -88,21 +90,30 @@ class Langevin(Dynamics):
         return lazy_queries(eps, T, dt, chains, options.get("budget"))
 
     def remarks(self, model: Model, options: Options) -> list[str]:
-        if not model.abilities.many_queries or options.get("budget"):
+        if not model.abilities.many_queries:
             return []
+        return [*self._on_batch(model, options), *too_short.remarks(model, options)]
+
+    def _on_batch(self, model: Model, options: Options) -> Iterator[str]:
         exact, sampled = (
             self.cost(model, model.high, each).seconds
             for each in (options, {"batch_size": None, **options})
         )
-        if exact < max(60, WORTH_SAYING * sampled):
-            return []
-        return ["langevin would be much faster with batch_size: auto"]
+        if not options.get("budget") and exact >= max(60, WORTH_SAYING * sampled):
+            yield "langevin would be much faster with batch_size: auto"
 
     def exponent(self, model: Model) -> float:
         return bounds.averaging_exponent(model.k)
 
     def threshold(self, model: Model, options: Options) -> float:
-        return prediction.of_model(model)
+        eps, T, chains, dt = (options[name] for name in ("eps", "T", "chains", "dt"))
+        if "auto" in (eps, T):  # before a run, all that is known is that they aim at the limit
+            return prediction.of_model(model)
+        law = averaging.of_model(model)
+        if law is None or isinstance(eps, str) or isinstance(T, str):
+            return math.nan
+        runs = averaging.Runs(law, eps, chains, geometric_step(model.d) if dt == "auto" else dt)
+        return runs.threshold(T - options["burn_in"])
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")
@@ -110,12 +121,14 @@ class Langevin(Dynamics):
             eps = float(schedule(np.linspace(0, T or 0, 201)[1::2]).max())
         chains = options.get("chains", defaults.CHAINS)
         tolerance = options.get("tolerance", defaults.TOLERANCE)
-        longest = dt or defaults.geometric_step(d)
+        longest = dt or geometric_step(d)
         if budget := options.get("budget"):
             return _cost_of_budget(model, n, options, eps, budget)
         evaluations = defaults.evaluations(d, model.k, T, longest, chains, tolerance)
         if T is None:
-            evaluations *= max(1, (0.2 * d / eps) ** 2) if eps else model.slowdown(n)
+            evaluations *= (
+                max(1, (defaults.MOST_EPS_PER_D * d / eps) ** 2) if eps else model.slowdown(n)
+            )
         if dt is None and eps:
             evaluations *= max(1, 2 * eps / d)  # the default step shrinks for a strong drift
         steps = evaluations / chains
@@ -137,8 +150,8 @@ def _likely_batch(
     d, batch = model.d, _batch_size(options)
     if batch != "auto":
         return batch if even else None
-    dt = options.get("dt") or defaults.geometric_step(d)
-    strength = min(0.2 * d, 0.3 * n**0.5) if eps is None else eps
+    dt = options.get("dt") or geometric_step(d)
+    strength = min(defaults.MOST_EPS_PER_D * d, 0.3 * n**0.5) if eps is None else eps
     noise = strength**2 * dt * model.term_variance(n) / (d - 1)
     leaking = 0 if model.k % 2 else 4 * strength * dt * d ** (model.k / 2)
     least = max(noise / MOST_NOISE, leaking, LEAST_BATCH)

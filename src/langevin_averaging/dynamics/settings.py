@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..models.problem import Problem, drift_gradients, order
+from ..sphere import geometric_step
 from . import batch_choice, controls, defaults, duration
 from .arguments import Arguments, require_end
 from .batch_choice import Batch, ExactDrift
@@ -89,7 +90,7 @@ def _default_time(
     if seconds > duration.PATIENCE:
         factors = {
             f"{tolerance = :.3g} is small": defaults.TOLERANCE / tolerance,
-            f"dt = {dt:.3g} is small": defaults.geometric_step(given.d) / dt,
+            f"dt = {dt:.3g} is small": geometric_step(given.d) / dt,
             f"{burn_in = :.3g} is long": T / averaged,
         }
         helps = not given.batch_size and batch_choice.would_help(probe, eps, dt, evaluations)

@@ -11,10 +11,10 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
-from ..curves import flags
-from ..curves.ladders import predicted_threshold
+from ..curves import flags, predicted
 from ..curves.naming import CASE, KEYS, LEVEL, has_method_key, method_key_names, squares
-from . import labels, names, style
+from ..theory import equator
+from . import labels, looks, names, style
 from .kinds import Wording
 
 # It darkens steadily, so it reads in grey, and it stops where black lines would be lost.
@@ -28,7 +28,8 @@ _MOST_REACH = np.log10(2)  # of a cell from its middle, on a logarithmic axis
 _UNEVEN = 1.4  # a gap this much wider than usual is uneven spacing. A missing value makes it 2
 _MOST_TICKED = 4  # whole values, up to which each has a tick
 _AXIS_NAMES = {"n": "samples n", "d": "dimension d"}
-PREDICTED = {"color": "#D55E00", "linestyle": "--", "linewidth": 1.6}
+_PREDICTED = _LEVEL_LINE | {"linewidth": 0.6}
+_EDGE = {"color": "#D55E00", "linewidth": 0.9}
 
 
 def draw(read: labels.Reader, wording: Wording) -> Figure:
@@ -48,8 +49,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     parts = [(title + labels.mark(part), part) for title, part in parts]
     figure, panels = shade(parts, wording.level)
     for axes, part in panels:
-        if wording.level == LEVEL:  # the predictions are for this level
-            _prediction(axes, part)
+        predictions(axes, part, wording.level)
         axes.set(xlabel=_axis_name(x), ylabel=_axis_name(y))
     if len(cases) == 1:
         style.heading(figure, cases[0][0].replace("\n", ", "))
@@ -196,8 +196,13 @@ def _contour(axes: Any, cells: pd.DataFrame, heights: pd.Series, label: str, **l
     style.key(axes, label, **look)
 
 
-def _prediction(axes: Any, rows: pd.DataFrame) -> None:
-    """Draw the line on which n is the predicted threshold."""
-    cells = rows.drop_duplicates(["x", "y"])
-    excess = np.log(cells["n"].astype(float) / cells.apply(predicted_threshold, axis="columns"))
-    _contour(axes, cells, excess, "predicted n*†", **PREDICTED)
+def predictions(axes: Any, rows: pd.DataFrame, level: float) -> None:
+    """Draw where the level is predicted, and where Algorithm 1 should leave the equator."""
+    cells = predicted.typical(rows, ["x", "y"])
+    excess = predicted.squares(cells) - level
+    if level == LEVEL and not (cells["method"] == "langevin").any():  # only its threshold is known
+        thresholds = cells.apply(predicted.at_settings, axis="columns")
+        excess = np.log(cells["n"].astype(float)) - np.log(thresholds)
+    _contour(axes, cells, excess, looks.PREDICTED, **_PREDICTED)
+    widths = predicted.widths(cells)
+    _contour(axes, cells, 1 / widths - 1 / equator.WIDTH, "predicted edge of the equator†", **_EDGE)

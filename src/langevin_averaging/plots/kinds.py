@@ -19,6 +19,8 @@ _THRESHOLDS = (
 )
 _END_RINGS = f"A ring ends a curve most of whose runs {_FLAGS}."
 _RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_END_RINGS}"
+_SMOOTH = "A thin smooth line is the root of the predicted mean of overlap²."
+_LINES = "The thick line is the level, and thin ones predict it and the equator's edge."
 DAGGER = "† marks what is beyond the paper."
 KINDS = {
     "grid": (
@@ -27,16 +29,16 @@ KINDS = {
         f"{_RINGS}"
     ),
     "trajectories": (
-        f"The time average's overlap with θ*, and one seed's iterate in thin lines. {_SEEDS} "
-        f"{_RATES}"
+        f"The time average's overlap with θ*, and one seed's iterate in jagged lines. {_SEEDS} "
+        f"{_SMOOTH} {_RATES}"
     ),
     "parity": (
         "The overlap of the time average, beside that of the second moment's top eigenvector. "
-        f"Thin lines are one seed's iterate. {_SEEDS} {_RATES}"
+        f"Jagged lines are one seed's iterate. {_SEEDS} {_SMOOTH} {_RATES}"
     ),
     "scaling": (
         "The threshold n*, where the mean of overlap² over seeds reaches the level, against d. "
-        f"{_THRESHOLDS} Hollow marks are lazy data, and broad pale lines are predictions. The "
+        f"{_THRESHOLDS} Hollow marks are lazy data, and thin lines are predictions. The "
         "floor is where any method starts to succeed, as d grows."
     ),
     "overlap": f"Overlap² against n, for each method and setting. {_MEANS}",
@@ -47,17 +49,17 @@ KINDS = {
         "three best estimates. Those that coincide are drawn once. p is that of a permutation "
         "test for any dependence between the two."
     ),
-    "cost": f"Overlap against the work so far, with that of any probe. {_SEEDS} {_END_RINGS}",
+    "cost": (
+        f"Overlap against the work so far, with that of any probe. {_SEEDS} {_SMOOTH} {_END_RINGS}"
+    ),
     "heat": (
-        "The mean of overlap² over seeds, in a cell for each value of two keys. The "
-        "solid line is the level, and a dashed one the predicted threshold. In a hatched cell, "
-        f"most runs {_FLAGS}. Nothing ran where it is grey."
+        f"The mean of overlap² over seeds, in a cell for each value of two keys. {_LINES} In a "
+        f"hatched cell, most runs {_FLAGS}. Nothing ran where it is grey."
     ),
     "map": (
-        "The mean of overlap² over seeds, over ε and the time summed over chains. The solid line "
-        "is the level, and the dashed one the theorem's T with constant 1. The proof needs ε well "
-        "below the dotted one. At a hatched ε, most runs ended off the equator. Nothing ran "
-        "where it is grey."
+        f"The mean of overlap² over seeds, over ε and the time summed over chains. {_LINES} The "
+        "dashed line is the theorem's T with constant 1. The proof needs ε well below the dotted "
+        "one. At a hatched ε, most runs ended off the equator. Nothing ran where it is grey."
     ),
     "rates": (
         f"Overlap of the averaged estimator against the learning rate. {_SEEDS} A ring marks a "
@@ -70,7 +72,7 @@ KINDS = {
     "time": (
         "The time, summed over chains and times ε², at which Algorithm 1's mean overlap² over "
         "seeds reaches ½, against d. Each d has one n, and the times are read from the runs' "
-        f"checkpoints. {_THRESHOLDS}"
+        f"checkpoints. {_THRESHOLDS} Thin lines are predictions."
     ),
     "tuning": (
         "Each setting's score on the tuning seeds, against each key that has a list. The score is "

@@ -39,7 +39,7 @@ COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))
 _DASHES = ["", (4, 1.5), (1, 1), (4, 1, 1, 1), (2, 2.5), (7, 1.5)]
 _MOST_DASHED = 3  # curves of one colour, above which they take shades of it too
 _OURS = "langevin"
-FLAGGED = "flagged runs"
+FLAGGED, PREDICTED = "flagged runs", "predicted†"
 
 
 def of_method(name: str) -> tuple[str, str]:
@@ -150,6 +150,11 @@ def ring(axes: Any, x: Any, y: Any, colour: Any = "black") -> None:
         look: dict[str, Any] = {"marker": "o", "ls": "", "mfc": "none", "markersize": 8, "mew": 0.7}
         axes.plot(x, y, color=colour, clip_on=False, zorder=5, **look)
         style.key(axes, FLAGGED, **look)
+
+
+def prediction(axes: Any, x: Any, y: Any, colour: Any, **look: Any) -> None:
+    """Draw a thin line under the points. The legend's key gets the colours of all such lines."""
+    axes.plot(x, y, color=colour, label=PREDICTED, linewidth=0.6, zorder=1.5, **look)
 
 
 def equator_band(rows: pd.DataFrame, d: Any) -> tuple[Any, Any]:

@@ -12,6 +12,7 @@ from . import heat, labels, names, style
 from .kinds import Wording
 from .trajectories import over_time
 
+_THEOREM: dict[str, Any] = {"color": "#882255", "linestyle": "--", "linewidth": 1.6}
 _STAR = {"marker": "*", "ms": 10, "mfc": "white", "mec": "black", "ls": ""}
 
 
@@ -30,6 +31,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     ]
     figure, panels = heat.shade(grids, wording.level)
     for (axes, grid), (_, case) in zip(panels, parts, strict=True):
+        heat.predictions(axes, grid, wording.level)
         _theorem(axes, int(case["k"].iloc[0]), int(case["d"].iloc[0]))
         if _is_given(grid).all() and len(default := case[~_is_given(case)]):
             axes.plot(default["x"].median(), default["y"].max(), label="default", **_STAR)
@@ -51,6 +53,6 @@ def _theorem(axes: Any, k: int, d: int) -> None:
     eps = np.geomspace(*axes.get_xlim())
     times = [bounds.least_time(k, d, value) for value in eps]
     if min(times) < axes.get_ylim()[1]:
-        axes.plot(eps, times, label="the theorem's T", **heat.PREDICTED)
+        axes.plot(eps, times, label="the theorem's T", **_THEOREM)
     if eps[0] < (proved := bounds.eps_scale(k, d)) < eps[-1]:
         axes.axvline(proved, color="black", linestyle=":", label="the proof's ε")

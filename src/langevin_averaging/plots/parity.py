@@ -5,7 +5,14 @@ from matplotlib.figure import Figure
 from ..theory import parity
 from . import labels, looks, style
 from .kinds import Wording
-from .trajectories import curves, over_time, side_by_side, thin_iterates, with_rates
+from .trajectories import (
+    curves,
+    over_time,
+    side_by_side,
+    thin_iterates,
+    with_predictions,
+    with_rates,
+)
 
 _ORDERS = {
     "first_order": "first order: the time average",
@@ -14,7 +21,7 @@ _ORDERS = {
 
 
 def draw(read: labels.Reader, wording: Wording) -> Figure:
-    everything = side_by_side(over_time(read))
+    everything = side_by_side(with_predictions(over_time(read)))
     everything = everything.assign(overlap=everything["overlap"].abs())
     rows = labels.chosen(everything, *_ORDERS)
     if (rows["estimator"] != "last").any():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..curves import flags
+from ..curves import flags, predicted
 from ..curves.naming import CASE, CURVE, KEYS, VARIANT, squares, with_keys
 from ..curves.thresholds import of_curves
 from ..theory.parity import moment_order
@@ -48,20 +48,29 @@ def timed(read: labels.Reader) -> pd.DataFrame:
     work = rows["eps"] ** 2 * rows["time"] * rows["chains"]
     # Seeds may differ in their default ε, and must share their rungs.
     places = [rows[key] for key in (*CURVE, "n_formula", "d", "place")]
-    return rows.assign(n=work.groupby(places, dropna=False).transform("median")).dropna(subset="n")
+    work = work.groupby(places, dropna=False).transform("median")
+    return rows.assign(data_size=rows["n"], n=work).dropna(subset="n")
+
+
+def time_thresholds(rows: pd.DataFrame, curve: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the two tables that `of_curves` makes of `timed`, with the predicted times."""
+    times, exponents = of_curves(rows, curve)
+    ends = rows.query("place == 0")
+    times = flags.recounted(times, ends, [*curve, "d"])  # not the checkpoints
+    ends = ends.assign(n=ends["data_size"])
+    ends["predicted"] = ends["eps"] ** 2 * predicted.times(ends) * ends["chains"]
+    expected = ends.groupby([*curve, "d"], dropna=False, as_index=False)["predicted"].median()
+    return times.merge(expected, how="left"), exponents
 
 
 def time(read: labels.Reader, wording: Wording) -> Figure:
     if (rows := timed(read)).empty:
         return style.note("No run has a fixed ε and data that give a direction.")
-    curve = [*CASE, *VARIANT, *KEYS, "n_formula"]
-    times, exponents = of_curves(rows, curve)
-    times = flags.recounted(times, rows.query("place == 0"), [*curve, "d"])  # not the checkpoints
-    return time_against_d(times, exponents, wording)
+    return time_against_d(*time_thresholds(rows, [*CASE, *VARIANT, *KEYS, "n_formula"]), wording)
 
 
 def time_against_d(times: pd.DataFrame, exponents: pd.DataFrame, wording: Wording) -> Figure:
-    """Draw the two tables that `of_curves` makes of `timed`, within `style.page`."""
+    """Draw the two tables of `time_thresholds`, within `style.page`."""
     sizes = ["n_formula"] if "n_formula" in times else []
     rows = scaling.with_fits(times, exponents, *sizes)
     rows["theory"] = rows["k"] + rows["k"].map(moment_order) - 1

@@ -34,7 +34,7 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
         )
         sizes = np.unique(d.round().astype(int)).tolist()
         heights = [theorem1.predicted(first, size) / size**power for size in sizes]
-        axes.plot(sizes, heights, label="predicted†", **scaling.PREDICTION)
+        looks.prediction(axes, sizes, heights, looks.of_method("limit")[0])
         look = looks.of_curves(rows)
         for (name,), curve in labels.groups(case.sort_values("d"), ["curve"]):
             line = looks.of_line(look, curve)

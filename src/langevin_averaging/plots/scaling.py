@@ -14,7 +14,6 @@ from ..theory import gap
 from . import labels, looks, names, slopes, style
 from .kinds import Wording
 
-PREDICTION: dict[str, Any] = {"color": "0.86", "linewidth": 4.5, "zorder": 0.5}
 _FLOOR: dict[str, Any] = {"color": "0.45", "linewidth": 0.8, "linestyle": "-.", "label": "floor†"}
 _THEORY: dict[str, Any] = style.GUIDE | {"linestyle": ":", "label": "theory's slope"}
 _ARROW = np.array([(0, 0), (0, 1), (-0.3, 0.6), (0, 1), (0.3, 0.6), (0, 1)])
@@ -163,10 +162,9 @@ def _curve(axes: Any, curve: pd.DataFrame, line: dict[str, Any]) -> None:
     intervals(axes, curve, line["color"], "x")
     flagged = curve[flags.any_raised(curve)].dropna(subset="n_star")
     looks.ring(axes, flagged["x"], flagged["n_star"], line["color"])
-    if len(known := curve.dropna(subset="predicted")) > 1:
-        colour = {"color": looks.pale(line["color"]), "gid": f"predicted {curve['method'].iloc[0]}"}
-        axes.plot(known["x"], known["predicted"], **PREDICTION | colour)
-        style.key(axes, "predicted†", **PREDICTION)
+    if curve["predicted"].count() > 1:
+        name = f"predicted {curve['method'].iloc[0]}"
+        looks.prediction(axes, curve["x"], curve["predicted"], line["color"], gid=name)
 
 
 def intervals(axes: Any, curve: pd.DataFrame, colour: Any, x: str = "d") -> None:

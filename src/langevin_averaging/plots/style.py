@@ -11,8 +11,10 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib import pyplot, ticker
+from matplotlib import colors, pyplot, ticker
 from matplotlib.figure import Figure
+from matplotlib.legend_handler import HandlerTuple
+from matplotlib.lines import Line2D
 
 from .kinds import FONT_SIZE, WIDTH
 
@@ -151,10 +153,13 @@ def name_ends(axes: Any, ends: Sequence[tuple[Any, str, Any]], heading: str = ""
 def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
     """Fit the text to the width, and gather the labels in one legend, with `first` at its head."""
     entries: dict[str, Any] = dict.fromkeys(first)
-    rows = defaultdict(list)
+    rows, by_colour = defaultdict(list), defaultdict[str, dict[str, Line2D]](dict)
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+        for label, handle in zip(labels, handles, strict=True):
+            if isinstance(handle, Line2D):
+                by_colour[label].setdefault(colors.to_hex(handle.get_color()), handle)
         if legend := axes.get_legend():
             legend.remove()
         axes.tick_params(which="both", labelsize=mpl.rcParams["font.size"])
@@ -163,6 +168,8 @@ def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
                 _plain_log_ticks(axis)
         if place := axes.get_subplotspec():
             rows[place.rowspan.start].append(axes)
+    # A label that lines of several colours share gets a piece of each.
+    entries |= {label: tuple(own.values()) for label, own in by_colour.items() if len(own) > 1}
     height = figure.get_figheight() + sum(map(_wrap_titles, rows.values())) * 0.135 * _scale()
     below = _legend(figure, {label: handle for label, handle in entries.items() if handle})
     figure.set_figheight(max(height, 3 * below) + below)  # the legend takes a quarter at most
@@ -193,8 +200,10 @@ def _legend(figure: Figure, entries: dict[str, Any]) -> float:
         return 0
     labels = [_wrap(label, figure.get_figwidth() - 0.8) for label in entries]
     inches = figure.dpi_scale_trans.inverted()
+    look: dict[str, Any] = {"loc": "outside lower center"}
+    look["handler_map"] = {tuple: HandlerTuple(ndivide=None, pad=0)}
     for columns in range(min(len(labels), 6), 0, -1):
-        legend = figure.legend(entries.values(), labels, loc="outside lower center", ncols=columns)
+        legend = figure.legend(entries.values(), labels, ncols=columns, **look)
         width, height = legend.get_window_extent().transformed(inches).size
         if width < figure.get_figwidth() - 0.1 or columns == 1:
             break

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..curves import flags
+from ..curves import flags, predicted
 from ..curves.naming import CASE
 from ..theory import bounds
 from . import labels, looks, style
@@ -15,7 +15,7 @@ _RUN = [*CASE, "d", "n", "method", "setting"]
 
 
 def draw(read: labels.Reader, wording: Wording) -> Figure:
-    everything = side_by_side(over_time(read))
+    everything = side_by_side(with_predictions(over_time(read)))
     rows = labels.chosen(everything, "average")
     # The iterate has its thin line, and needs a curve only if nothing else was chosen.
     alone = rows.groupby(_RUN, dropna=False)["estimator"].transform("nunique") == 1
@@ -31,7 +31,8 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
 
 def cost(read: labels.Reader, wording: Wording) -> Figure:
     """Draw the overlap against the work so far, for each estimator of a run."""
-    rows = _against_work(labels.chosen(over_time(read), "average", "drift_average", "last"))
+    rows = labels.chosen(over_time(read), "average", "drift_average", "last")
+    rows = _against_work(with_predictions(rows))
     rows = labels.marked(labels.named(rows, wording))
     figure, panels = style.facets(labels.cases(rows, wording, "d", "n"))
     for axes, case in panels:
@@ -48,6 +49,11 @@ def over_time(read: labels.Reader) -> pd.DataFrame:
     rows = rows.assign(place=rows.groupby([*curve, "seed"], dropna=False).cumcount(ascending=False))
     along = [name for name in ("step", "time", "gradients") if name in rows]
     return rows.assign(**rows.groupby([*curve, "place"], dropna=False)[along].transform("median"))
+
+
+def with_predictions(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the root of the predicted mean of overlap², as `predicted`."""
+    return rows.assign(predicted=predicted.squares(rows) ** 0.5)
 
 
 def side_by_side(rows: pd.DataFrame) -> pd.DataFrame:
@@ -82,6 +88,9 @@ def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
 def curves(axes: Any, case: pd.DataFrame, look: dict[str, Any]) -> None:
     axes.set(xscale="log", xlim=(0.8 * case["x"].min(), 1.6 * case["x"].max()))
     looks.lines(axes, case, "x", markevery=slice(None, None, -6), markersize=4.5, **look)
+    for name, curve in case.dropna(subset="predicted").groupby("curve"):
+        line = curve.groupby("x")["predicted"].median()
+        looks.prediction(axes, line.index, line, look["palette"][name])
     looks.overlap_axis(axes, case)
     axes.set_xlabel(case["axis"].iloc[0])
     for name, ends in case[case["place"] == 0].groupby("curve"):

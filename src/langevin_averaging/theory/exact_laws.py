@@ -1,6 +1,7 @@
 """Cases of Algorithm 1 that can be solved exactly."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -25,8 +26,17 @@ def watson_second_moment(d: int, eps: float) -> float:
 
 def brownian_average_error(d: int, T: float, order: int) -> float:
     """Return the mean square error of one chain's average of θ (order 1) or θθᵀ (2) at ε = 0."""
-    variance, rate = (1.0, (d - 1) / 2) if order == 1 else (1 - 1 / d, d)
-    return 2 * variance * (rate * T + math.expm1(-rate * T)) / (rate * T) ** 2
+    return (1 if order == 1 else 1 - 1 / d) * float(brownian_share(d, T, order))
+
+
+def brownian_share(d: int, T: Any, order: int, dt: float = 0) -> Any:
+    """Return the variance of that average over that of a single point.
+
+    Steps of dt add the variance of T/dt independent points. That is exact for large d and T.
+    """
+    rate = (d - 1) / 2 if order == 1 else d
+    share = 2 * (1 - special.exprel(-rate * T)) / (rate * T)
+    return np.minimum(share * (1 + rate * dt / 2), 1)
 
 
 def _series_indices(peak: float) -> np.ndarray:

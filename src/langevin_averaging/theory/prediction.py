@@ -27,31 +27,46 @@ _REACH = 12  # of |θ*·x|, beyond which no sample counts
 _MOST_D = 10**5  # the signal cancels to d^(−k/2) of its terms, and rounding would soon show
 
 
-@one_thread()
 def threshold(d: int, k: int | None = None, *, link: Any = None, noise: float = 1.0) -> float:
     """Return the n at which `stationary_limit` is predicted to reach overlap² ½.
 
     Give `k` for tensor PCA, or `link` and `noise` for the single-index model. A link's sums are
     drawn from a fixed seed, so every call gives the same answer.
     """
+    return of_law(*checked_law(d, k, link, noise))
+
+
+def checked_law(d: Any, k: Any, link: Any, noise: Any) -> tuple[int, int, links.Link | None, float]:
+    """Return d, k, the link and the noise. A tensor has no link."""
     if (link is None) == (k is None):
         raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
     d = checks.count("d", d, least=2)
     if k is not None:
         if noise != 1:
             raise ValueError("noise belongs to a link: a tensor's noise is set by n alone")
-        return _of_tensor(d, checks.count("k", k))
+        return d, checks.count("k", k), None, 1.0
     if d > _MOST_D:
         raise ValueError(f"d must be at most {_MOST_D:,} for a link, not {d:,}")
     sigma, noise = links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
-    order = parity.moment_order(sigma.information_exponent)
-    return _of_link(d, sigma, noise, lambda r: limit_weight(r, d, sigma, order))
+    return d, sigma.information_exponent, sigma, noise
+
+
+@cache
+@one_thread()
+def of_law(d: int, k: int, link: links.Link | None, noise: float) -> float:
+    if link is None:
+        return _of_tensor(d, k)
+    return _of_link(d, link, noise, lambda r: limit_weight(r, d, link, parity.moment_order(k)))
+
+
+def knows(model: Model) -> bool:
+    return model.has_law() and model.d <= _MOST_D
 
 
 @cache  # tables ask again for each estimator and setting
 def of_model(model: Model, traced: bool = False) -> float:
     """Return the limit's threshold, or the partial trace's. NaN if the model's law is unknown."""
-    if not model.has_law() or model.d > _MOST_D:
+    if not knows(model):
         return math.nan
     law, d, k = model.sampler_arguments(), model.d, model.k
     if traced and "link" in law:

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ... import links, sphere
-from ...dynamics import batches, defaults
+from ...dynamics import batches
 from ...dynamics.batch_choice import Batch
 from ...dynamics.batch_probe import probe_batches
 from ...dynamics.driver import fastest_drift
 from ...dynamics.langevin import start
 from ...models.single_index import single_index
 from ...models.tensor_pca import tensor_pca
+from ...sphere import geometric_step
 from ...theory import parity
 from . import runs
 from .statistics import Row, as_frame
@@ -55,7 +56,7 @@ def _compare(problem: Any, seed: int, tolerance: float) -> list[Row]:
     pilot_size = terms.rounded(512)
     probe = probe_batches(terms, k, pilot_size, seed)
     default = probe.for_defaults(pilot_size)
-    eps, dt = default.eps(), defaults.geometric_step(d)
+    eps, dt = default.eps(), geometric_step(d)
     steps = math.ceil(default.time(eps, chains, tolerance) / dt)
     exact_drift = fastest_drift(problem, steps * chains)
 

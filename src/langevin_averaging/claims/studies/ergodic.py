@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from ...dynamics.defaults import geometric_step
+from ...sphere import geometric_step
 from ...theory.exact_laws import brownian_average_error
 from . import runs
 from .runs import SINGLE_INDEX, TENSOR

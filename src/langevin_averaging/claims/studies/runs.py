@@ -7,13 +7,13 @@ import numpy as np
 
 from ... import links
 from ...dynamics.chains import Chains
-from ...dynamics.defaults import geometric_step
 from ...dynamics.driver import Simulation, fastest_drift
 from ...dynamics.langevin import langevin
 from ...dynamics.langevin import start as start_chains
 from ...models.problem import Problem
 from ...models.single_index import SingleIndex, single_index
 from ...models.tensor_pca import TensorPCA, tensor_pca
+from ...sphere import geometric_step
 from ...theory import bounds
 
 BuiltIn = TensorPCA | SingleIndex  # the problems with a k and a closed form for their averages

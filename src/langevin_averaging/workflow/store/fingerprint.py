@@ -24,6 +24,7 @@ NOT_COMPUTING = (
     "curves/flags",
     "curves/metrics",
     "curves/thresholds",
+    "curves/predicted",
     "curves/ladders",
     "curves/tuning",
     # Verdicts and figures.
