@@ -138,6 +138,7 @@ def from_moments(monkeypatch):
     def threshold(d, **law):
         with monkeypatch.context() as patch:
             patch.setattr(prediction, "DrawnSums", sums)
+            patch.setattr(prediction, "of_law", prediction.of_law.__wrapped__)  # past its cache
             return la.theory.threshold(d, **law)
 
     return threshold

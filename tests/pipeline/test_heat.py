@@ -68,6 +68,7 @@ def test_a_cell_has_the_mean_over_seeds_and_counts_a_diverged_run_as_zero():
 @pytest.mark.parametrize("keys", [("n", "eps"), ("eps", "n")])
 def test_the_contours_are_the_level_and_the_prediction(keys):
     runs = over_n_and_eps(lambda n, eps, seed: 0.5 + np.log(n * eps / 200) / 10)
+    runs = [each | {"method": "limit", "estimator": "direct"} for each in runs]
     (axes,) = panels(runs, *keys)
     level, predicted = (dict(zip(keys, line, strict=True)) for line in contours(axes))
     assert level["n"] * level["eps"] == pytest.approx(200)
@@ -76,6 +77,20 @@ def test_the_contours_are_the_level_and_the_prediction(keys):
     (axes,) = panels(runs, *keys, level=0.6)
     (line,) = contours(axes)
     assert line.prod(axis=0) == pytest.approx(200 * np.e)
+
+
+@pytest.mark.parametrize("level", [0.5, 0.7])
+def test_algorithm_1_has_its_own_prediction_and_the_edge_of_the_equator(level):
+    settings = {"T": 30, "chains": 16, "dt": 0.02}
+    grid = product(np.geomspace(10, 3000, 25).round(), np.geomspace(2, 14, 25))
+    runs = [run(0, {"eps": str(eps)}, n=n, eps=eps, **settings) for n, eps in grid]
+    (axes,) = panels(runs, "n", "eps", level=level)
+    predicted, edge = contours(axes)
+    squares = [la.theory.squared_overlap(24, n, 4, eps=eps, **settings) for n, eps in predicted.T]
+    assert squares == pytest.approx([level] * len(squares), abs=0.015)  # straight in a cell
+    inside, outside = (edge[1].mean() * factor for factor in (0.95, 1.05))
+    assert la.theory.squared_overlap(24, 99, 4, eps=inside, T=1) > 0
+    assert np.isnan(la.theory.squared_overlap(24, 99, 4, eps=outside, T=1))
 
 
 def test_a_formula_in_d_is_drawn_at_its_value_for_each_d():

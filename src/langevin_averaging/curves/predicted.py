@@ -33,7 +33,7 @@ def threshold(runs: pd.DataFrame) -> float:
     log_n = np.log(rungs["n"].to_numpy(float))
     excess = np.maximum(log_n - np.log(found), -_FAR)
     above = np.flatnonzero(excess >= 0)
-    if not above.size or above[0] == 0:
+    if not above.size or found[above[0]] == found[0]:
         n_star = found[0 if above.size else -1]
     else:
         ends = [above[0] - 1, above[0]]
@@ -62,8 +62,7 @@ def squares(rows: pd.DataFrame) -> pd.Series:
     """Return Algorithm 1's mean overlap² at each row's checkpoint. It is NaN for other methods."""
     found = pd.Series(math.nan, rows.index)
     for runs, own in _of_algorithm_1(rows):
-        time = own.get("time", own["T"]) - _burn_in(own.iloc[0])
-        n, T = (each.to_numpy(float) for each in (own["n"], time.where(time > 0)))
+        n, T = (each.to_numpy(float) for each in (own["n"], own.get("time", own["T"])))
         found[own.index] = runs.squared_overlap(n, T)
     return found
 
@@ -72,27 +71,29 @@ def times(rows: pd.DataFrame) -> pd.Series:
     """Return the time at which each row's run of Algorithm 1 reaches a mean overlap² of ½."""
     found = pd.Series(math.nan, rows.index)
     for runs, own in _of_algorithm_1(rows):
-        found[own.index] = own["n"].map(runs.time_needed) + _burn_in(own.iloc[0])
+        found[own.index] = own["n"].map(runs.time_needed)
     return found.where(np.isfinite(found))
 
 
 def widths(rows: pd.DataFrame) -> pd.Series:
     """Return the rms overlap times √d of Algorithm 1's iterate."""
     found = pd.Series(math.nan, rows.index)
-    for runs, own in _of_algorithm_1(rows):
+    for runs, own in _of_algorithm_1(rows.assign(estimator="average")):
         found[own.index] = runs.width
     return found
 
 
 def _of_algorithm_1(rows: pd.DataFrame) -> Iterator[tuple[averaging.Runs, pd.DataFrame]]:
     """Yield the prediction for each setting that has one, with its rows. A schedule has no ε."""
+    rows = rows.reindex(columns=rows.columns.union([*_RUN_NUMBERS, "chains"]))
     rows = rows[rows["method"] == "langevin"].dropna(subset=["eps", "dt"])
     settings = [*CASE, *KEYS, "estimator", "d", "eps", "dt", "chains"]
     for _, own in rows.groupby(settings, dropna=False):
         row = own.iloc[0]
         model = model_of_row(row)
         if built_in(row) and model and _is_plain(row) and (law := averaging.of_model(model)):
-            yield averaging.Runs(law, row["eps"], row["chains"], row["dt"]), own
+            burn_in = row["burn_in"] if pd.notna(row.get("burn_in")) else 0
+            yield averaging.Runs(law, row["eps"], row["chains"], row["dt"], burn_in), own
 
 
 def _is_plain(row: Any) -> bool:
@@ -101,7 +102,3 @@ def _is_plain(row: Any) -> bool:
     is_biased = any(pd.notna(row.get(flag)) and row[flag] for flag in FLAGS)
     is_tuned = TUNED_KEY in from_column(row["method_keys"])
     return row["estimator"] in ("average", "direct", suited) and not (is_biased or is_tuned)
-
-
-def _burn_in(row: Any) -> float:
-    return row["burn_in"] if pd.notna(row.get("burn_in")) else 0.0

@@ -112,8 +112,8 @@ class Langevin(Dynamics):
         law = averaging.of_model(model)
         if law is None or isinstance(eps, str) or isinstance(T, str):
             return math.nan
-        runs = averaging.Runs(law, eps, chains, geometric_step(model.d) if dt == "auto" else dt)
-        return runs.threshold(T - options["burn_in"])
+        dt = geometric_step(model.d) if dt == "auto" else dt
+        return averaging.Runs(law, eps, chains, dt, options["burn_in"]).threshold(T)
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")

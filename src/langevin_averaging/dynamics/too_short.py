@@ -21,13 +21,13 @@ def remarks(model: Model, options: Options) -> Iterator[str]:
     if not T or eps == 0 or isinstance(eps, str) or not (law := averaging.of_model(model)):
         return
     greatest_default = MOST_EPS_PER_D * model.d / law.depth
-    runs = averaging.Runs(law, eps or greatest_default, options["chains"], dt)
-    burn_in = min(options.get("burn_in", 0), T - dt)
-    reached, best = (runs.squared_overlap(n, time) for time in (T - burn_in, math.inf))
+    burn_in = options.get("burn_in", 0)
+    runs = averaging.Runs(law, eps or greatest_default, options["chains"], dt, burn_in)
+    reached, best = (runs.squared_overlap(n, time) for time in (T, math.inf))
     if not (reached < 0.5 and best > _ENOUGH_DATA):
         return
     goal = 0.9 * best
-    needed = burn_in + runs.time_needed(n, goal)
+    needed = runs.time_needed(n, goal)
     remedy = f"budget = {_rough(budget * needed / T)}" if budget else f"T = {_rough(needed)}"
     strength = f"eps = {eps:g}" if eps else "the greatest default eps"
     yield (

@@ -96,11 +96,8 @@ def _dashed(rows: pd.DataFrame, marks: pd.Series) -> dict[str, Any]:
 
 def _tones(colour: str, count: int) -> list[Any]:
     """Return shades of one colour, from dark to light."""
-    return list(sns.blend_palette([sns.set_hls_values(colour, l=0.15), pale(colour, 0.72)], count))
-
-
-def pale(colour: Any, lightness: float = 0.86) -> Any:
-    return sns.set_hls_values(colour, l=lightness)
+    ends = [sns.set_hls_values(colour, l=lightness) for lightness in (0.15, 0.72)]
+    return list(sns.blend_palette(ends, count))
 
 
 def of_line(look: dict[str, Any], curve: pd.DataFrame) -> dict[str, Any]:
@@ -153,7 +150,7 @@ def ring(axes: Any, x: Any, y: Any, colour: Any = "black") -> None:
 
 
 def prediction(axes: Any, x: Any, y: Any, colour: Any, **look: Any) -> None:
-    """Draw a thin line under the points. The legend's key gets the colours of all such lines."""
+    """Draw a thin line under the points."""
     axes.plot(x, y, color=colour, label=PREDICTED, linewidth=0.6, zorder=1.5, **look)
 
 

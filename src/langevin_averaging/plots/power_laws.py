@@ -60,7 +60,7 @@ def time_thresholds(rows: pd.DataFrame, curve: list[str]) -> tuple[pd.DataFrame,
     ends = ends.assign(n=ends["data_size"])
     ends["predicted"] = ends["eps"] ** 2 * predicted.times(ends) * ends["chains"]
     expected = ends.groupby([*curve, "d"], dropna=False, as_index=False)["predicted"].median()
-    return times.merge(expected, how="left"), exponents
+    return times.merge(expected.astype(times.dtypes[curve]), how="left"), exponents
 
 
 def time(read: labels.Reader, wording: Wording) -> Figure:

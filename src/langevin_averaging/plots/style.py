@@ -158,7 +158,7 @@ def finish(figure: Figure, first: Sequence[str] = ()) -> Figure:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
         for label, handle in zip(labels, handles, strict=True):
-            if isinstance(handle, Line2D):
+            if isinstance(handle, Line2D) and handle.get_marker() in ("", "None"):
                 by_colour[label].setdefault(colors.to_hex(handle.get_color()), handle)
         if legend := axes.get_legend():
             legend.remove()

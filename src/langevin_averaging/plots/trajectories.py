@@ -104,8 +104,9 @@ def thin_iterates(axes: Any, case: pd.DataFrame, everything: pd.DataFrame, look:
     last = last.merge(case.sort_values("seed").drop_duplicates(_RUN)[[*_RUN, "seed", "curve"]])
     if len(last):
         # The more there are, the more they recede.
-        alpha = max(1 / last["curve"].nunique(), 0.3)
+        alpha = max(0.5 / last["curve"].nunique(), 0.3)
         thin: dict[str, Any] = {"linewidth": 0.5, "alpha": alpha, "zorder": 1}
         colours = {"hue": "curve", "palette": look["palette"]}
         looks.lines(axes, last, "x", estimator=None, legend=False, **colours, **thin)
-        style.key(axes, "last iterate", **thin | {"alpha": 0.8})
+        for name in last["curve"].unique():
+            style.key(axes, "last iterate", color=look["palette"][name], **thin | {"alpha": 0.5})

@@ -8,7 +8,8 @@ squares over S² add up to N, and the overlap follows from N.
 - The samples add (S₀/S)²·n*/n at odd k and half that at even k, where n* is the limit's threshold.
   The first factor is why a finite ε can beat the limit. It is 1 for k ≤ 2, where the signal and
   the samples' noise are one vector or one matrix, and grow together.
-- The Brownian motion adds the error of its own time average.
+- The Brownian motion adds the error of its own time average, and a finite step enlarges that.
+  From a uniform start, the signal takes a relaxation time to build up.
 """
 
 import math
@@ -40,6 +41,7 @@ def squared_overlap(
     T: float,
     chains: int = 64,
     dt: float | None = None,
+    burn_in: float = 0,
 ) -> float:
     """Return the predicted mean of overlap² of the paper's estimator, after a run of `langevin`.
 
@@ -48,14 +50,17 @@ def squared_overlap(
 
     Args:
         n: the samples. It may be `math.inf`, and so may T.
-        T: the time for each chain, without any burn-in.
+        T: the time for each chain, which includes the burn-in.
         dt: the step, by default `langevin`'s for a weak drift. 0 stands for the exact equation.
     """
     n, T = (v if v == math.inf else checks.positive(name, v) for name, v in (("n", n), ("T", T)))
     eps, chains = checks.non_negative("eps", eps), checks.count("chains", chains)
     d, k, link, noise = prediction.checked_law(d, k, link, noise)
     dt = sphere.geometric_step(d) if dt is None else checks.non_negative("dt", dt)
-    return float(Runs(_of_law(d, k, link, noise), eps, chains, dt).squared_overlap(n, T))
+    if checks.non_negative("burn_in", burn_in) >= T:
+        raise ValueError(f"burn_in must be less than T = {T:.6g}, which includes it")
+    runs = Runs(_of_law(d, k, link, noise), eps, chains, dt, burn_in)
+    return float(runs.squared_overlap(n, T))
 
 
 def of_model(model: Model) -> "Law | None":
@@ -113,8 +118,8 @@ _of_law = cache(Law)
 class Runs:
     """Algorithm 1 at one ε, with any n and T. Off the equator every answer is NaN."""
 
-    def __init__(self, law: Law, eps: float, chains: int, dt: float) -> None:
-        self._law, self._chains, self._dt = law, chains, dt
+    def __init__(self, law: Law, eps: float, chains: int, dt: float, burn_in: float) -> None:
+        self._law, self._chains, self._dt, self._burn_in = law, chains, dt, burn_in
         self.width = law.width(eps)
         self._signal = self._linear_signal = math.nan
         if self.width <= equator.WIDTH:  # at ε = 0, S/S₀ is taken as its limit
@@ -126,14 +131,14 @@ class Runs:
     def threshold(self, T: float) -> float:
         """Return the n that gives overlap² ½. It is infinite where T is too short for any."""
         room = self._law.noise_at(0.5) - self.of_motion(T)
-        return math.inf if room <= 0 else self.of_samples(1) / room
+        return math.inf if room <= 0 else float(self.of_samples(1) / room)
 
     def time_needed(self, n: float, square: float = 0.5) -> float:
         """Return the T that gives this overlap². It is infinite where n is too small for any."""
         room = self._law.noise_at(square) - self.of_samples(n)
         if not room > 0:
             return math.inf if room <= 0 else math.nan
-        times = np.geomspace(1e-3 / self._law.d, 1e30, 1000)
+        times = self._burn_in + np.geomspace(1e-3 / self._law.d, 1e30, 1000)
         return math.exp(np.interp(-math.log(room), -np.log(self.of_motion(times)), np.log(times)))
 
     def of_samples(self, n: Any) -> Any:
@@ -145,9 +150,12 @@ class Runs:
     def of_motion(self, T: Any) -> Any:
         """Return the Brownian motion's part of N."""
         d, order = self._law.d, self._law.order
-        share = exact_laws.brownian_share(d, T, order, self._dt) / self._chains
+        averaged = np.where(self._burn_in < T, T - self._burn_in, math.nan)
+        share = exact_laws.brownian_share(d, averaged, order, self._dt) / self._chains
+        rate = exact_laws.relaxation_rate(d, order)
+        built_up = 1 - math.exp(-rate * self._burn_in) * scipy.special.exprel(-rate * averaged)
         across = (d - 1) / d if order == 1 else (d - 1) / (d * (d + 2))
-        return share * across / self._signal**2
+        return share * across / (built_up * self._signal) ** 2
 
 
 @cache

@@ -29,12 +29,17 @@ def brownian_average_error(d: int, T: float, order: int) -> float:
     return (1 if order == 1 else 1 - 1 / d) * float(brownian_share(d, T, order))
 
 
+def relaxation_rate(d: int, order: int) -> float:
+    """Return the rate at which a Brownian motion forgets θ (order 1) or θθᵀ (2)."""
+    return (d - 1) / 2 if order == 1 else d
+
+
 def brownian_share(d: int, T: Any, order: int, dt: float = 0) -> Any:
-    """Return the variance of that average over that of a single point.
+    """Return the variance of a Brownian time average over that of a single point.
 
     Steps of dt add the variance of T/dt independent points. That is exact for large d and T.
     """
-    rate = (d - 1) / 2 if order == 1 else d
+    rate = relaxation_rate(d, order)
     share = 2 * (1 - special.exprel(-rate * T)) / (rate * T)
     return np.minimum(share * (1 + rate * dt / 2), 1)
 
