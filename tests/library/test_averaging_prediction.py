@@ -7,6 +7,7 @@ import pytest
 
 import langevin_averaging as la
 from langevin_averaging.theory import averaging, equator, exact_laws
+from langevin_averaging.theory.law import Law
 
 predict = la.theory.squared_overlap
 
@@ -55,7 +56,7 @@ def test_at_a_small_eps_and_no_end_it_has_the_limits_threshold(d, law):
 
 @pytest.mark.parametrize(("d", "eps"), [(2, 0.3), (7, 1), (5000, 20)])
 def test_the_signal_is_that_of_the_exact_laws(d, eps):
-    first, second = (averaging.Law(d, k, None, 1).signals(eps)[0] for k in (1, 2))
+    first, second = (averaging.Landscape(Law(d, k)).signals(eps)[0] for k in (1, 2))
     assert first == pytest.approx(exact_laws.von_mises_fisher_mean(d, eps))
     assert second == pytest.approx((d * exact_laws.watson_second_moment(d, eps) - 1) / (d - 1))
 
@@ -66,7 +67,7 @@ def test_the_top_eigenvector_is_that_of_a_spike_in_a_full_matrix(d, noise):
     matrices = (entries + entries.mT) * math.sqrt(noise / (2 * (d - 1)))
     matrices[:, 0, 0] += 1
     expected = np.mean(np.linalg.eigh(matrices)[1][:, 0, -1] ** 2)
-    assert averaging.Law(d, 4, None, 1).square_at(noise) == pytest.approx(expected, abs=0.03)
+    assert averaging.Landscape(Law(d, 4)).square_at(noise) == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize("order", [1, 2])

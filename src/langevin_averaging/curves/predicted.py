@@ -55,7 +55,8 @@ def at_settings(row: Any) -> float:
         return math.nan
     defaults = method.defaults()
     numbers = {name: row[name] for name in defaults if pd.notna(row.get(name))}
-    return method.threshold(model, {**defaults, **from_column(row["method_keys"]), **numbers})
+    options = {**defaults, **from_column(row["method_keys"]), **numbers}
+    return float(np.maximum(method.threshold(model, options), 1))
 
 
 def squares(rows: pd.DataFrame) -> pd.Series:
@@ -91,9 +92,9 @@ def _of_algorithm_1(rows: pd.DataFrame) -> Iterator[tuple[averaging.Runs, pd.Dat
     for _, own in rows.groupby(settings, dropna=False):
         row = own.iloc[0]
         model = model_of_row(row)
-        if built_in(row) and model and _is_plain(row) and (law := averaging.of_model(model)):
+        if built_in(row) and model and _is_plain(row) and (landscape := averaging.of_model(model)):
             burn_in = row["burn_in"] if pd.notna(row.get("burn_in")) else 0
-            yield averaging.Runs(law, row["eps"], row["chains"], row["dt"], burn_in), own
+            yield averaging.Runs(landscape, row["eps"], row["chains"], row["dt"], burn_in), own
 
 
 def _is_plain(row: Any) -> bool:

@@ -109,11 +109,11 @@ class Langevin(Dynamics):
         eps, T, chains, dt = (options[name] for name in ("eps", "T", "chains", "dt"))
         if "auto" in (eps, T):  # before a run, all that is known is that they aim at the limit
             return prediction.of_model(model)
-        law = averaging.of_model(model)
-        if law is None or isinstance(eps, str) or isinstance(T, str):
+        landscape = averaging.of_model(model)
+        if landscape is None or isinstance(eps, str) or isinstance(T, str):
             return math.nan
         dt = geometric_step(model.d) if dt == "auto" else dt
-        return averaging.Runs(law, eps, chains, dt, options["burn_in"]).threshold(T)
+        return averaging.Runs(landscape, eps, chains, dt, options["burn_in"]).threshold(T)
 
     def cost(self, model: Model, n: int, options: Options) -> Cost:
         d, eps, T, dt = model.d, options.get("eps"), options.get("T"), options.get("dt")

@@ -18,11 +18,11 @@ def remarks(model: Model, options: Options) -> Iterator[str]:
     dt, n = options.get("dt") or geometric_step(model.d), model.high
     if budget and "batch_size" not in options:  # the size of a batch is chosen in the run
         T = budget / (model.drift_gradients(n) * options["chains"]) * dt
-    if not T or eps == 0 or isinstance(eps, str) or not (law := averaging.of_model(model)):
+    if not T or eps == 0 or isinstance(eps, str) or not (landscape := averaging.of_model(model)):
         return
-    greatest_default = MOST_EPS_PER_D * model.d / law.depth
+    greatest_default = MOST_EPS_PER_D * model.d / landscape.depth
     burn_in = options.get("burn_in", 0)
-    runs = averaging.Runs(law, eps or greatest_default, options["chains"], dt, burn_in)
+    runs = averaging.Runs(landscape, eps or greatest_default, options["chains"], dt, burn_in)
     reached, best = (runs.squared_overlap(n, time) for time in (T, math.inf))
     if not (reached < 0.5 and best > _ENOUGH_DATA):
         return

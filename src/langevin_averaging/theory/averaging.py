@@ -19,11 +19,12 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .. import links, sphere
+from .. import sphere
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..models.model import Model
 from . import equator, exact_laws, parity, prediction
+from .law import Law
 
 _DRAWS, _ROWS = 512, 128  # of tridiagonal matrices. A top eigenvector lies in the first rows
 _NOISES = np.geomspace(1e-6, 1e6, 481)
@@ -55,28 +56,28 @@ def squared_overlap(
     """
     n, T = (v if v == math.inf else checks.positive(name, v) for name, v in (("n", n), ("T", T)))
     eps, chains = checks.non_negative("eps", eps), checks.count("chains", chains)
-    d, k, link, noise = prediction.checked_law(d, k, link, noise)
-    dt = sphere.geometric_step(d) if dt is None else checks.non_negative("dt", dt)
+    law = Law.checked(d, k, link, noise)
+    dt = sphere.geometric_step(law.d) if dt is None else checks.non_negative("dt", dt)
     if checks.non_negative("burn_in", burn_in) >= T:
         raise ValueError(f"burn_in must be less than T = {T:.6g}, which includes it")
-    runs = Runs(_of_law(d, k, link, noise), eps, chains, dt, burn_in)
+    runs = Runs(_of_law(law), eps, chains, dt, burn_in)
     return float(runs.squared_overlap(n, T))
 
 
-def of_model(model: Model) -> "Law | None":
+def of_model(model: Model) -> "Landscape | None":
     """Return None if the model's law is unknown."""
     if not prediction.knows(model):
         return None
-    given = model.sampler_arguments()
-    return _of_law(model.d, model.k, given.get("link"), given.get("noise", 1.0))
+    return _of_law(Law.checked(model.d, **model.sampler_arguments()))
 
 
-class Law:
-    """A model at one d. A tensor has no link, and its c_k = 1 is its only coefficient."""
+class Landscape:
+    """The population's loss along the overlap. A tensor's only coefficient is c_k = 1."""
 
-    def __init__(self, d: int, k: int, link: links.Link | None, noise: float) -> None:
+    def __init__(self, law: Law) -> None:
+        d, k, link, _ = law
         self.d, self.k, self.order = d, k, parity.moment_order(k)
-        self.limit = partial(prediction.of_law, d, k, link, noise)
+        self.limit = partial(prediction.of_law, law)
         powers = np.ones(1) if link is None else link.hermite_coefficients[k:] ** 2
         self.depth = float(powers.sum())  # of the well at θ*
         # Even steps in the angle leave no singular end, and some ten points in each 1/√d.
@@ -112,44 +113,46 @@ class Law:
         return float(np.interp(-square, -_of_top_eigenvector(self.d), _NOISES))
 
 
-_of_law = cache(Law)
+_of_law = cache(Landscape)
 
 
 class Runs:
     """Algorithm 1 at one ε, with any n and T. Off the equator every answer is NaN."""
 
-    def __init__(self, law: Law, eps: float, chains: int, dt: float, burn_in: float) -> None:
-        self._law, self._chains, self._dt, self._burn_in = law, chains, dt, burn_in
-        self.width = law.width(eps)
+    def __init__(
+        self, landscape: Landscape, eps: float, chains: int, dt: float, burn_in: float
+    ) -> None:
+        self._landscape, self._chains, self._dt, self._burn_in = landscape, chains, dt, burn_in
+        self.width = landscape.width(eps)
         self._signal = self._linear_signal = math.nan
         if self.width <= equator.WIDTH:  # at ε = 0, S/S₀ is taken as its limit
-            self._signal, self._linear_signal = law.signals(max(eps, 1e-30))
+            self._signal, self._linear_signal = landscape.signals(max(eps, 1e-30))
 
     def squared_overlap(self, n: Any, T: Any) -> Any:
-        return self._law.square_at(self.of_samples(n) + self.of_motion(T))
+        return self._landscape.square_at(self.of_samples(n) + self.of_motion(T))
 
     def threshold(self, T: float) -> float:
         """Return the n that gives overlap² ½. It is infinite where T is too short for any."""
-        room = self._law.noise_at(0.5) - self.of_motion(T)
+        room = self._landscape.noise_at(0.5) - self.of_motion(T)
         return math.inf if room <= 0 else float(self.of_samples(1) / room)
 
     def time_needed(self, n: float, square: float = 0.5) -> float:
         """Return the T that gives this overlap². It is infinite where n is too small for any."""
-        room = self._law.noise_at(square) - self.of_samples(n)
+        room = self._landscape.noise_at(square) - self.of_samples(n)
         if not room > 0:
             return math.inf if room <= 0 else math.nan
-        times = self._burn_in + np.geomspace(1e-3 / self._law.d, 1e30, 1000)
+        times = self._burn_in + np.geomspace(1e-3 / self._landscape.d, 1e30, 1000)
         return math.exp(np.interp(-math.log(room), -np.log(self.of_motion(times)), np.log(times)))
 
     def of_samples(self, n: Any) -> Any:
         """Return the samples' part of N."""
-        law = self._law
-        gain = self._signal / self._linear_signal if law.k > law.order else 1
-        return law.limit() / (law.order * n * gain**2)
+        landscape = self._landscape
+        gain = self._signal / self._linear_signal if landscape.k > landscape.order else 1
+        return landscape.limit() / (landscape.order * n * gain**2)
 
     def of_motion(self, T: Any) -> Any:
         """Return the Brownian motion's part of N."""
-        d, order = self._law.d, self._law.order
+        d, order = self._landscape.d, self._landscape.order
         averaged = np.where(self._burn_in < T, T - self._burn_in, math.nan)
         share = exact_laws.brownian_share(d, averaged, order, self._dt) / self._chains
         rate = exact_laws.relaxation_rate(d, order)

@@ -5,14 +5,14 @@ Both are beyond the paper. They follow from the law of the overlap, which `onlin
 
 import math
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import scipy
 
-from .. import links
 from ..helpers import checks
 from ..helpers.threads import one_thread
 from . import online_defaults, online_gradients
+from .law import Law
 from .online_chain import MOST_STEPS, OverlapChain, overlap_grid
 
 _LEVEL, _CLEAR_LEVEL = 0.5, 0.6
@@ -20,13 +20,6 @@ _MOST_RATE = 1e30  # as in a config
 # Square roots round alike on every processor, and powers need not.
 _ROOT = math.sqrt(math.sqrt(2))
 _QUARTER_OCTAVES = (1.0, _ROOT, math.sqrt(2), math.sqrt(2) * _ROOT)
-
-
-class _Law(NamedTuple):
-    d: int
-    k: int
-    link: links.Link | None
-    noise: float
 
 
 @one_thread()
@@ -48,7 +41,7 @@ def online_threshold(
         lr: a constant rate, 'best' for that of `online_rate`, or by default the rate that
             `online_sgd` takes at each n.
     """
-    law = _checked_law(d, k, link, noise)
+    law = Law.checked(d, k, link, noise)
     if lr is None:
         return _at_default_rate(law)
     if isinstance(lr, str):
@@ -66,26 +59,14 @@ def online_rate(d: int, k: int | None = None, *, link: Any = None, noise: float 
     no threshold. So a rate is judged by the least n such that the mean reaches ½ within n steps
     and 0.6 within 2n. The arguments are those of `online_threshold`.
     """
-    best = _best_rate(_checked_law(d, k, link, noise))
+    best = _best_rate(Law.checked(d, k, link, noise))
     if best is None:
         raise ValueError(f"no rate finds θ* within {MOST_STEPS:g} steps: lower d, k or the noise")
     return best
 
 
-def _checked_law(d: int, k: int | None, link: Any, noise: float) -> _Law:
-    if (link is None) == (k is None):
-        raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
-    d = checks.count("d", d, least=2)
-    if k is not None:
-        if noise != 1:
-            raise ValueError("noise belongs to a link: a tensor's noise is set by n alone")
-        return _Law(d, checks.count("k", k), None, 1.0)
-    sigma, noise = links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
-    return _Law(d, sigma.information_exponent, sigma, noise)
-
-
 @lru_cache(maxsize=1)  # it takes tens of megabytes, and one law's rates are asked for together
-def _chain(law: _Law) -> OverlapChain:
+def _chain(law: Law) -> OverlapChain:
     overlaps, start = overlap_grid(law.d)
     if law.link is None:
         gradients = online_gradients.of_tensor(overlaps, law.d, law.k)
@@ -95,12 +76,12 @@ def _chain(law: _Law) -> OverlapChain:
 
 
 @lru_cache(maxsize=4096)  # tables ask again for each row
-def _at_rate(law: _Law, lr: float) -> float:
+def _at_rate(law: Law, lr: float) -> float:
     return 0.0 if law.d == 2 else _chain(law).steps_to(lr, [_LEVEL])[0]
 
 
 @lru_cache(maxsize=1024)
-def _at_default_rate(law: _Law) -> float:
+def _at_default_rate(law: Law) -> float:
     """A link's default rate falls as 1/n beyond some n, so each such n has a chain of its own."""
     lr = online_defaults.full_rate(law.d, law.k, tensor=law.link is None)
     at_full_rate = _at_rate(law, lr)
@@ -125,7 +106,7 @@ def _at_default_rate(law: _Law) -> float:
 
 
 @lru_cache(maxsize=1024)  # a job asks again for each seed and rung
-def _best_rate(law: _Law) -> float | None:
+def _best_rate(law: Law) -> float | None:
     """Search the rates 2^(j/4): down to one that succeeds, and then in ever shorter strides."""
     chain = _chain(law)
 

@@ -16,12 +16,12 @@ import numpy as np
 import scipy
 
 from .. import links
-from ..helpers import checks
 from ..helpers.threads import one_thread
 from ..models.index_sums import limit_weight, trace_weight
 from ..models.model import Model
 from . import parity
 from .drawn_sums import DrawnSums
+from .law import Law
 
 _REACH = 12  # of |θ*·x|, beyond which no sample counts
 _MOST_D = 10**5  # the signal cancels to d^(−k/2) of its terms, and rounding would soon show
@@ -33,29 +33,17 @@ def threshold(d: int, k: int | None = None, *, link: Any = None, noise: float = 
     Give `k` for tensor PCA, or `link` and `noise` for the single-index model. A link's sums are
     drawn from a fixed seed, so every call gives the same answer.
     """
-    return of_law(*checked_law(d, k, link, noise))
+    return of_law(Law.checked(d, k, link, noise))
 
 
-def checked_law(d: Any, k: Any, link: Any, noise: Any) -> tuple[int, int, links.Link | None, float]:
-    """Return d, k, the link and the noise. A tensor has no link."""
-    if (link is None) == (k is None):
-        raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
-    d = checks.count("d", d, least=2)
-    if k is not None:
-        if noise != 1:
-            raise ValueError("noise belongs to a link: a tensor's noise is set by n alone")
-        return d, checks.count("k", k), None, 1.0
-    if d > _MOST_D:
-        raise ValueError(f"d must be at most {_MOST_D:,} for a link, not {d:,}")
-    sigma, noise = links.get(link), checks.non_negative("noise", noise, checks.MOST_NOISE)
-    return d, sigma.information_exponent, sigma, noise
-
-
-@cache
+@cache  # tables ask again for each estimator and setting
 @one_thread()
-def of_law(d: int, k: int, link: links.Link | None, noise: float) -> float:
+def of_law(law: Law) -> float:
+    d, k, link, noise = law
     if link is None:
         return _of_tensor(d, k)
+    if d > _MOST_D:
+        raise ValueError(f"d must be at most {_MOST_D:,} for a link, not {d:,}")
     return _of_link(d, link, noise, lambda r: limit_weight(r, d, link, parity.moment_order(k)))
 
 
