@@ -25,13 +25,13 @@ experiments:
         - {<<: [*t3_most, *sampled]}
         - {<<: [*t4, *sampled]}
         - {<<: [*t4_most, *sampled]}
-      online_sgd: [{<<: &d3 {k: 3, d: [16, 32, 64, 128]}, n: auto}, {<<: &d4 {k: 4, d: [16, 24, 32, 48, 64]}, n: auto}]
       power_iteration:
-        - {<<: *d3, restarts: 1}
-        - {<<: *d4, restarts: 1}
+        - {<<: &d3 {k: 3, d: [16, 32, 64, 128]}, restarts: 1}
+        - {<<: &d4 {k: 4, d: [16, 24, 32, 48, 64]}, restarts: 1}
         - {<<: *d3, restarts: 10, shift: auto}
         - {<<: *d4, restarts: 10, shift: auto}
       homotopy: [*d3, *d4]
+      unfolding: [*d3, *d4]
 
   thresholds_single_index:
     caption: *thresholds
@@ -60,7 +60,6 @@ experiments:
         - {<<: [*h5, *sampled]}
         - {<<: [*h5_most, *sampled]}
       label_transform: [*d3, *d4, &d5 {k: 5, d: [8, 12, 16, 24], seeds: *16}]
-      online_sgd: [*d3, *d4]
       warm_start: {k: 3, n: {from: 1.25 * d^1.5, to: 20 * d^1.5, points: 5}}
       optimal_spectral: *d4
 
@@ -212,7 +211,6 @@ experiments:
     model: tensor_pca
     <<: *tensors
     methods:
-      unfolding: [*d3, *d4]
       amp: [*d3, *d4]
       averaged_gradient: {d: [16, 24, 32]}
       online_sgd:
@@ -323,7 +321,6 @@ experiments:
         - &b_most {d: 48, n: {from: 5.5 * d^2, to: 14.08 * d^2, points: 3}}
       langevin: [{<<: [*b, *sampled]}, {<<: [*b_more, *sampled]}, {<<: [*b_most, *sampled]}]
       label_transform: &same [{d: [12, 16, 24], seeds: *16}, {d: 32, seeds: *12}, {d: 48}]
-      online_sgd: *same
 
   tuned_tensor:
     caption: &tuned >
@@ -353,61 +350,42 @@ experiments:
         # An ε that keeps to the equator needs more work than that.
         - {<<: *on_budget, eps: [0.75 * d, 1.5 * d, 2.5 * d], budget: 2000 * d^4, d: [12, 16], n: {from: d^2, to: 16 * d^2, points: 5}}
 
-  tuned_online_tensor:
-    caption: &online Online methods at the rate that did best on other seeds.
+  online_tensor:
+    caption: &online Online SGD at the rate that is predicted to be best, from the theory's start.
     model: tensor_pca
     k: [3, 4]
-    d: 16
-    n: {from: d^2 / 64, to: 4 * d^2, points: 9}
-    <<: *tuning
-    seeds_per_job: 16
+    <<: &best {d: 16, n: auto, seeds: *48, seeds_per_job: 48}
     methods:
-      online_sgd:
-        - {<<: *d3, lr: [0.4/d^1.5, 0.8/d^1.5, 1.6/d^1.5, 3.2/d^1.5, 6.4/d^1.5, 12.8/d^1.5]}
-        - <<: *d4
-          n: {from: d^3 / 512, to: d^3, points: 10}
-          lr: [1.6/d^2, 3.2/d^2, 6.4/d^2, 12.8/d^2, 25.6/d^2, 51.2/d^2, 102.4/d^2]
+      online_sgd: [{<<: *d3, lr: best}, {<<: *d4, lr: best}]
 
-  tuned_online_single_index:
+  online_hermite:
     caption: *online
     model: single_index
     k: [3, 4, 5]
-    d: 16
-    n: {from: d^2 / 2, to: 32 * d^2, points: 7}
+    <<: *best
+    methods:
+      online_sgd: [{<<: *d3, lr: best}, {<<: *d4, lr: best}, {<<: *d5, lr: best}]
+
+  online_bounded:
+    caption: *online
+    model: single_index
+    link: square_gaussian
+    <<: *best
+    d: [12, 16, 24, 32, 48]
+    methods:
+      online_sgd: {lr: best}
+
+  tuned_online_single_index:
+    caption: "A scan of online SGD's rate, to check `lr: best` against."
+    model: single_index
+    k: 4
+    d: [16, 24, 32, 48, 64]
+    n: {from: d^3 / 8, to: 16 * d^3, points: 8}
     <<: *tuning
     seeds: *24
     seeds_per_job: 24
     methods:
-      online_sgd:
-        - {<<: *d3, lr: [0.03/d^1.5, 0.1/d^1.5, 0.3/d^1.5, 1/d^1.5, 3/d^1.5]}
-        - <<: *d4
-          n: {from: d^3 / 8, to: 16 * d^3, points: 8}
-          lr: [0.01/d^2, 0.03/d^2, 0.1/d^2, 0.3/d^2, 1/d^2]
-        - <<: *d5
-          n: {from: d^4 / 2, to: 32 * d^4, points: 7}
-          lr: [0.003/d^2.5, 0.01/d^2.5, 0.03/d^2.5, 0.1/d^2.5, 0.3/d^2.5]
-      smoothed_sgd:
-        - k: [3, 4]
-          d: 32
-          n: {from: d^2 / 4, to: 64 * d^2, points: 9}
-          lr:
-            - 0.01 * d^(-k/2) * (1 + sqrt(d))^(k - 1)
-            - 0.03 * d^(-k/2) * (1 + sqrt(d))^(k - 1)
-            - 0.1 * d^(-k/2) * (1 + sqrt(d))^(k - 1)
-            - 0.3 * d^(-k/2) * (1 + sqrt(d))^(k - 1)
-            - d^(-k/2) * (1 + sqrt(d))^(k - 1)
-
-  tuned_online_bounded:
-    caption: *online
-    model: single_index
-    link: square_gaussian
-    d: [12, 16, 24, 32, 48]
-    n: {from: d^3, to: 128 * d^3, points: 8}
-    <<: *tuning
-    seeds: *12
-    seeds_per_job: 12
-    methods:
-      online_sgd: {lr: [0.03/d^2, 0.1/d^2, 0.3/d^2, 1/d^2, 3/d^2]}
+      online_sgd: {lr: [0.01/d^2, 0.03/d^2, 0.1/d^2, 0.3/d^2, 1/d^2]}
 
   tuned_last_iterate:
     caption: >
