@@ -47,6 +47,10 @@ def geometric_step(d: int) -> float:
     return min(0.5 / (d - 1), 0.03)
 
 
+def is_too_coarse(dt: float, d: int) -> bool:
+    return dt > 4 * geometric_step(d)
+
+
 def uniform(rng: np.random.Generator, *shape: int) -> np.ndarray:
     """Draw uniform points; the last entry of `shape` is d."""
     return normalise(rng.standard_normal(shape))

@@ -97,6 +97,15 @@ def test_it_is_nan_where_the_iterate_leaves_the_equator(eps):
     assert math.isnan(predict(18, 10**5, 3, eps=eps, T=30)) == has_left == (eps == 12)
 
 
+@pytest.mark.parametrize("k", [3, 4])
+def test_the_time_needed_gives_its_level_if_the_samples_allow(k):
+    T = la.theory.time_needed(300, 10**6, k, eps=40, level=0.8)
+    assert predict(300, 10**6, k, eps=40, T=T) == pytest.approx(0.8, abs=1e-3)
+    assert la.theory.time_needed(300, 10**3, k, eps=40) == math.inf
+    assert predict(300, 10**6, k, eps=40, T=1e-6) == pytest.approx(1 / 300, abs=0.005)
+    assert math.isnan(predict(300, 10**6, k, eps=40, T=T, dt=1))
+
+
 def test_its_chains_and_step_are_by_default_those_of_langevin():
     run = la.langevin(la.tensor_pca(26, 3, 500)[0], eps=1, T=1)
     used = {name: run.parameters[name] for name in ("chains", "dt")}
@@ -106,7 +115,7 @@ def test_its_chains_and_step_are_by_default_those_of_langevin():
 @pytest.mark.parametrize(
     "wrong",
     [
-        *({"d": 1}, {"n": 0}, {"eps": -1}, {"eps": math.sin}, {"T": math.nan}, {"chains": 0.5}),
+        *({"d": 1}, {"n": 0}, {"eps": -1}, {"eps": math.sin}, {"T": np.ones(2)}, {"chains": 0.5}),
         *({"dt": -1}, {"burn_in": 5}, {"link": "abs"}, {"noise": 2}),
     ],
 )

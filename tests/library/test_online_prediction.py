@@ -9,7 +9,7 @@ import scipy
 
 import langevin_averaging as la
 from langevin_averaging.baselines import online_sgd, smoothed_sgd
-from langevin_averaging.curves.ladders import predicted_threshold
+from langevin_averaging.curves.predicted import at_settings
 from langevin_averaging.curves.naming import to_column
 from langevin_averaging.helpers.errors import ConfigError
 from langevin_averaging.sphere import hidden_direction
@@ -104,7 +104,7 @@ def test_a_run_at_the_best_rate_is_one_at_that_number():
         ({"d": 8, "link": "abs", "noise": -1}, "noise must be"),
         ({"d": 8, "k": 3, "lr": 0}, "lr must be"),
         ({"d": 8, "k": 3, "lr": 1e200}, "lr must be at most"),
-        ({"d": 8, "k": 3, "lr": "bset"}, "lr cannot be 'bset'; did you mean 'best'"),
+        ({"d": 8, "k": 3, "lr": "bset"}, "lr must be a positive number, 'best' or None"),
     ],
 )
 def test_bad_input_is_refused_by_name(arguments, message):
@@ -141,7 +141,7 @@ def test_a_plan_refuses_the_best_rate_where_it_has_none(keys, message):
 
 def predicted(keys, **columns):
     row = {"model": "tensor_pca", "k": 5, "d": 10, "method": "online_sgd", "estimator": "direct"}
-    return predicted_threshold(pd.Series(row | {"method_keys": to_column(keys)} | columns))
+    return at_settings(pd.Series(row | {"method_keys": to_column(keys)} | columns))
 
 
 @pytest.mark.parametrize(

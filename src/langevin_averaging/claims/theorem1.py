@@ -30,7 +30,10 @@ def curves(thresholds: pd.DataFrame) -> pd.DataFrame:
     """Keep Algorithm 1 at its default ε and T, and its limit: at each d, that with most seeds."""
     if thresholds.empty:
         return thresholds
-    rows = thresholds[thresholds["method"].isin(["langevin", "limit"])].dropna(subset="predicted")
+    rows = thresholds[thresholds["method"].isin(["langevin", "limit"])]
+    # A run's own settings may have no prediction although its model has one.
+    predictions = rows.groupby(["experiment", *_LAW], dropna=False)["predicted"]
+    rows = rows[predictions.transform("count") > 0]
     rows = with_keys(rows[rows["estimator"].isin(["average", "direct"])])
     usual = [json.loads(keys).keys() <= {"tolerance", "batch_size"} for keys in rows["method_keys"]]
     rows = rows.loc[usual].query("model_keys == '{}'")

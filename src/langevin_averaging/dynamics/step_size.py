@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..helpers import work
-from ..sphere import geometric_step
+from ..sphere import is_too_coarse
 from . import controls
 from .chains import Chains, Step, chains_for
 from .driver import Journal, Simulation
@@ -110,7 +110,7 @@ def _burn_in_steps(burn_in: float, grid: _Grid, T: float | None) -> int:
 def warn_if_too_large(process: Chains, d: int, done: int) -> bool:
     """Tell whether a finished run's step was too large, and warn if so."""
     diverged = process.diverged()
-    too_coarse = process.dt > 4 * geometric_step(d)
+    too_coarse = is_too_coarse(process.dt, d)
     too_large = diverged or too_coarse or process.strain(done) > WARN_ABOVE
     if too_large:
         cause = f"the sphere at d = {d}" if too_coarse else f"the drift at eps = {process.eps:.3g}"

@@ -29,11 +29,11 @@ def remarks(model: Model, options: Options) -> Iterator[str]:
     goal = 0.9 * best
     needed = runs.time_needed(n, goal)
     remedy = f"budget = {_rough(budget * needed / T)}" if budget else f"T = {_rough(needed)}"
-    strength = f"eps = {eps:g}" if eps else "the greatest default eps"
+    strength = f"eps = {eps:g}" if eps else f"an eps of at most {greatest_default:.3g}"
     yield (
         f"langevin on {model.name} at k = {model.k}, d = {model.d:,}, n = {n:,} and {strength} "
         f"is predicted to reach an overlap² of only {reached:.2f}, for want of time. "
-        f"{remedy} would give {goal:.2f}"
+        f"{remedy} would give {goal:.2f}, nine tenths of what the data allow"
     )
 
 

@@ -19,7 +19,7 @@ _THRESHOLDS = (
 )
 _END_RINGS = f"A ring ends a curve most of whose runs {_FLAGS}."
 _RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_END_RINGS}"
-_SMOOTH = "A thin smooth line is the root of the predicted mean of overlap²."
+_SMOOTH = "A thin dashed line is the root of the predicted mean of overlap²."
 _LINES = "The thick line is the level, and thin ones predict it and the equator's edge."
 DAGGER = "† marks what is beyond the paper."
 KINDS = {

@@ -150,8 +150,8 @@ def ring(axes: Any, x: Any, y: Any, colour: Any = "black") -> None:
 
 
 def prediction(axes: Any, x: Any, y: Any, colour: Any, **look: Any) -> None:
-    """Draw a thin line under the points."""
-    axes.plot(x, y, color=colour, label=PREDICTED, linewidth=0.6, zorder=1.5, **look)
+    """Draw a thin, dashed line under the points."""
+    axes.plot(x, y, color=colour, label=PREDICTED, linewidth=0.7, dashes=(7, 2), zorder=1.5, **look)
 
 
 def equator_band(rows: pd.DataFrame, d: Any) -> tuple[Any, Any]:

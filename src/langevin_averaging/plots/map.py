@@ -13,6 +13,7 @@ from .kinds import Wording
 from .trajectories import over_time
 
 _THEOREM: dict[str, Any] = {"color": "#882255", "linestyle": "--", "linewidth": 1.6}
+_EVEN_FROM = 16  # steps. Earlier checkpoints are so far apart that gaps would show between them
 _STAR = {"marker": "*", "ms": 10, "mfc": "white", "mec": "black", "ls": ""}
 
 
@@ -21,7 +22,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0) & rows["time"].notna()]
     if rows.empty:
         return style.note("No run has a fixed ε and data that give a direction.")
-    rows = labels.chosen(rows, "average")
+    rows = labels.chosen(rows[rows["step"] >= rows["steps"].clip(upper=_EVEN_FROM)], "average")
     rows = rows.assign(x=heat.typical(rows, "eps"), y=rows["time"] * rows["chains"])
     parts = labels.cases(rows, wording, "d", "n")
     if (rows["estimator"] != "average").any():

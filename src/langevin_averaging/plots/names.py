@@ -31,12 +31,13 @@ _KEYS_WITH_VALUES = {
     ("start", "random"): "random start",
     ("batch_size", "auto"): "sampled",
     ("first", "limit"): "from the limit†",
+    ("lr", "best"): "best rate†",
     ("lazy", "true"): "lazy",
     ("lazy", "false"): "stored",
     ("sampling", "fresh"): "fresh data",
     ("sampling", "sign_control"): "sign control",
 }
-_ALWAYS_NAMED = {"langevin": ["batch_size"], "warm_start": ["first"]}
+_ALWAYS_NAMED = {"langevin": ["batch_size"], "online_sgd": ["lr"], "warm_start": ["first"]}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 

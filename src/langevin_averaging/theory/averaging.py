@@ -47,21 +47,50 @@ def squared_overlap(
     """Return the predicted mean of overlap² of the paper's estimator, after a run of `langevin`.
 
     Give `k` for tensor PCA, or `link` and `noise` for the single-index model. The answer is NaN
-    where the iterate is predicted to leave the equator.
+    where the iterate is predicted to leave the equator, or the step is too long for the sphere.
 
     Args:
         n: the samples. It may be `math.inf`, and so may T.
         T: the time for each chain, which includes the burn-in.
         dt: the step, by default `langevin`'s for a weak drift. 0 stands for the exact equation.
     """
-    n, T = (v if v == math.inf else checks.positive(name, v) for name, v in (("n", n), ("T", T)))
-    eps, chains = checks.non_negative("eps", eps), checks.count("chains", chains)
-    law = Law.checked(d, k, link, noise)
-    dt = sphere.geometric_step(law.d) if dt is None else checks.non_negative("dt", dt)
-    if checks.non_negative("burn_in", burn_in) >= T:
+    runs = _checked_runs(Law.checked(d, k, link, noise), eps, chains, dt, burn_in)
+    if burn_in >= (T := _endless_or_positive("T", T)):
         raise ValueError(f"burn_in must be less than T = {T:.6g}, which includes it")
-    runs = Runs(_of_law(law), eps, chains, dt, burn_in)
-    return float(runs.squared_overlap(n, T))
+    return float(runs.squared_overlap(_endless_or_positive("n", n), T))
+
+
+@one_thread()
+def time_needed(
+    d: int,
+    n: float,
+    k: int | None = None,
+    *,
+    link: Any = None,
+    noise: float = 1.0,
+    eps: float,
+    level: float = 0.5,
+    chains: int = 64,
+    dt: float | None = None,
+) -> float:
+    """Return the T at which `squared_overlap`, with the same arguments, reaches `level`.
+
+    It is infinite if n is too small for any T.
+    """
+    runs = _checked_runs(Law.checked(d, k, link, noise), eps, chains, dt, burn_in=0)
+    if not 1 / d < checks.positive("level", level) < 1:
+        raise ValueError(f"level is a mean of overlap², between 1/d and 1, and not {level}")
+    return runs.time_needed(_endless_or_positive("n", n), level)
+
+
+def _checked_runs(law: Law, eps: float, chains: int, dt: float | None, burn_in: float) -> "Runs":
+    eps, chains = checks.non_negative("eps", eps), checks.count("chains", chains)
+    dt = sphere.geometric_step(law.d) if dt is None else checks.non_negative("dt", dt)
+    return Runs(_of_law(law), eps, chains, dt, checks.non_negative("burn_in", burn_in))
+
+
+def _endless_or_positive(name: str, value: float) -> float:
+    return value if isinstance(value, float) and value == math.inf else checks.positive(name, value)
 
 
 def of_model(model: Model) -> "Landscape | None":
@@ -103,7 +132,7 @@ class Landscape:
     def square_at(self, noise: Any) -> Any:
         """Return the mean of overlap² at this N."""
         if self.order == 1:
-            return 1 / (1 + noise)
+            return np.maximum(1 / (1 + noise), 1 / self.d)
         return np.interp(noise, _NOISES, _of_top_eigenvector(self.d))
 
     def noise_at(self, square: float) -> float:
@@ -117,7 +146,7 @@ _of_law = cache(Landscape)
 
 
 class Runs:
-    """Algorithm 1 at one ε, with any n and T. Off the equator every answer is NaN."""
+    """Algorithm 1 at one ε, with any n and T. Where it is not predicted, answers are NaN."""
 
     def __init__(
         self, landscape: Landscape, eps: float, chains: int, dt: float, burn_in: float
@@ -125,7 +154,8 @@ class Runs:
         self._landscape, self._chains, self._dt, self._burn_in = landscape, chains, dt, burn_in
         self.width = landscape.width(eps)
         self._signal = self._linear_signal = math.nan
-        if self.width <= equator.WIDTH:  # at ε = 0, S/S₀ is taken as its limit
+        if self.width <= equator.WIDTH and not sphere.is_too_coarse(dt, landscape.d):
+            # At ε = 0, S/S₀ is taken as its limit.
             self._signal, self._linear_signal = landscape.signals(max(eps, 1e-30))
 
     def squared_overlap(self, n: Any, T: Any) -> Any:

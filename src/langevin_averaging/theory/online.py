@@ -45,7 +45,8 @@ def online_threshold(
     if lr is None:
         return _at_default_rate(law)
     if isinstance(lr, str):
-        checks.one_of("lr", lr, ["best"])
+        if lr != "best":
+            raise ValueError(f"lr must be a positive number, 'best' or None, not {lr!r}")
         best = _best_rate(law)
         return math.inf if best is None else _at_rate(law, best)
     return _at_rate(law, checks.non_negative("lr", checks.positive("lr", lr), _MOST_RATE))

@@ -14,6 +14,7 @@ from .plan import Plan
 
 _IN_BLOCKS = {"pilot", "block"}
 _FAR_ABOVE = 1000
+_MOST_REMARKS = 4  # for one experiment, whose grid may repeat one many times
 _SLOW_STARTS = 30  # seconds
 _MANY_JOBS = 1000  # Snakemake's scheduler wakes once in each span for every job that has ended
 
@@ -45,13 +46,7 @@ def preview(plan: Plan) -> str:
         lines.append(f"That is more than this machine's {machine.memory_gb():.3g} GB.")
     models = dict.fromkeys(cell.model for cells in plan.cells.values() for cell in cells)
     lines += dict.fromkeys(remark for model in models for remark in model.remarks())
-    lines += dict.fromkeys(
-        f"In {name}, {remark}."
-        for name, cells in plan.cells.items()
-        for cell in cells
-        for call in cell.calls
-        for remark in call.described.remarks(cell.model, call.arguments_at(cell.model.high))
-    )
+    lines += [line for name in plan.names for line in _on_methods(name, plan)]
     lines += [
         f"In {name}, {len(missing):,} of the inputs are missing, such as {missing[0]}. "
         "A rule of yours must make them."
@@ -64,6 +59,18 @@ def preview(plan: Plan) -> str:
     if len(pending) > _MANY_JOBS:
         lines.append("For this many jobs, give snakemake --max-jobs-per-timespan 6000/1m.")
     return "\n".join([*lines, *_reasons(pending, plan), *_route(pending, plan)])
+
+
+def _on_methods(name: str, plan: Plan) -> Iterator[str]:
+    remarks = dict.fromkeys(
+        remark
+        for cell in plan.cells[name]
+        for call in cell.calls
+        for remark in call.described.remarks(cell.model, call.arguments_at(cell.model.high))
+    )
+    yield from (f"In {name}, {remark}." for remark in list(remarks)[:_MOST_REMARKS])
+    if len(remarks) > _MOST_REMARKS:
+        yield f"In {name}, there are {len(remarks) - _MOST_REMARKS} more such remarks."
 
 
 def _on_blocks(name: str, plan: Plan, judge: freshness.Freshness) -> Iterator[str]:
