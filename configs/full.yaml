@@ -364,7 +364,12 @@ experiments:
     k: [3, 4, 5]
     <<: *best
     methods:
-      online_sgd: [{<<: *d3, lr: best}, {<<: *d4, lr: best}, {<<: *d5, lr: best}]
+      online_sgd:
+        - {<<: *d3, lr: best}
+        - {<<: *d4, lr: best}
+        - {<<: *d5, lr: best}
+        # The search began above the level here, which left the interval open below.
+        - {<<: *d5, lr: best, d: 24, n: {from: 185364, to: 5931642, points: 6}}
 
   online_bounded:
     caption: *online

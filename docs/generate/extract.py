@@ -1,15 +1,17 @@
 """Reduce the workflow's tables to the small files in docs/data, which the pages quote."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
 
-import langevin_averaging as la
 from langevin_averaging.claims import LONG_STUDIES
-from langevin_averaging.curves.naming import CURVE, KEYS
+from langevin_averaging.curves import ladders, predicted
+from langevin_averaging.curves.naming import CURVE, KEYS, squares
 from langevin_averaging.plots import power_laws
 from langevin_averaging.plots.labels import chosen
 from langevin_averaging.workflow.planning.plan import Plan
+from langevin_averaging.workflow.store import paths
 from langevin_averaging.workflow.store.storage import load_parameters
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -17,6 +19,12 @@ DATA = ROOT / "docs/data"
 # Each config, and its working folder.
 SOURCES = {"default": ("config.yaml", ROOT), "full": ("configs/full.yaml", ROOT / "full")}
 _SHOWN = ("average", "drift_average", "direct")
+# What a prediction reads of a run, beside its keys.
+_SETTINGS = ["noise", "eps", "T", "dt", "chains", "lr", "step_too_large", "batch_too_small"]
+_BESIDE_PREDICTION = ("algorithm1", "large_d", "phases")
+_KINDS = ["thresholds", "exponents", "overlaps", "squares", "tuning", "errors", "times"]
+_KINDS += ["time_thresholds", "time_exponents"]
+LEAST_SQUARE = 0.25  # below this a prediction is near the equator, and a ratio to it means little
 _GOAL = 0.9  # the overlap whose cost the pages quote
 
 
@@ -35,22 +43,25 @@ def read_runs(experiment):
 
 
 def refresh():
-    """Rewrite the rows of each experiment whose tables are present. The others stay as they are."""
+    """Rewrite the rows of each experiment whose metrics are present. The others stay."""
     for config, (file, folder) in SOURCES.items():
         plan = Plan.from_files([ROOT / file])
-        found = [
-            name for name in plan.names if all((folder / t).exists() for t in plan.tables(name))
-        ]
+        found = [name for name in plan.names if (folder / paths.table(name, "metrics")).exists()]
         print(f"{config}: results of {len(found)} of {len(plan.names)} experiments")
-        for name, table in (_with_versions(la.load(folder), found) if found else {}).items():
-            if (target := DATA / f"{config}_{name}.csv").exists():
-                kept = pd.read_csv(target).query(
-                    "experiment in @plan.names and experiment not in @found"
-                )
-                table = pd.concat([table, kept], ignore_index=True)
-            _write(table.sort_values("experiment", key=_place_in(plan), kind="stable"), target)
-        for name in found if config == "full" else ():
-            _write_runs(pd.read_parquet(folder / plan.tables(name)[0]), name)
+        new = defaultdict(list)
+        for name in found:
+            metrics = pd.read_parquet(folder / paths.table(name, "metrics"))
+            for kind, rows in _tables(folder, name, metrics).items():
+                new[kind].append(rows.assign(version=_joined(metrics["version"])))
+            if config == "full":
+                _write_runs(metrics, name)
+        for kind in _KINDS:
+            if (target := DATA / f"{config}_{kind}.csv").exists():
+                kept = "experiment in @plan.names and experiment not in @found"
+                new[kind].append(pd.read_csv(target).query(kept).dropna(axis="columns", how="all"))
+            if new[kind]:
+                table = pd.concat(new[kind], ignore_index=True)
+                _write(table.sort_values("experiment", key=_place_in(plan), kind="stable"), target)
         for study in set(plan.study_files()) & set(LONG_STUDIES):
             if (rows := folder / plan.study_files()[study]).exists():
                 _write(_read_study(rows), DATA / f"{config}_{study}.csv")
@@ -62,13 +73,6 @@ def _read_study(file):
     record = load_parameters(file)
     makers = record.get("simulated_by") or [record["provenance"]]
     return pd.read_parquet(file).assign(version=_joined(each["version"] for each in makers))
-
-
-def _with_versions(results, names):
-    """Return the tables, each with the version of the package that made its experiment's runs."""
-    versions = results.metrics.groupby("experiment")["version"].agg(_joined)
-    tables = _tables(results, names).items()
-    return {name: rows.assign(version=rows["experiment"].map(versions)) for name, rows in tables}
 
 
 def _joined(versions):
@@ -84,41 +88,55 @@ def _write(table, file):
 
 
 def _write_runs(metrics, experiment):
-    """Keep what a new fit or figure needs, at about 10 bytes for each run."""
+    """Keep what a new fit, prediction or figure needs, at about 20 bytes for each run."""
     scores = ["overlap", "least_overlap"]
-    columns = [*CURVE, *KEYS, "d", "n", "seed", "samples", "status", "version", *scores]
-    rows = chosen(metrics, *_SHOWN)[columns].astype(dict.fromkeys(scores, "float32"))
+    columns = [*CURVE, *KEYS, "d", "n", "seed", "ladder", "samples", "status", "version"]
+    rows = chosen(metrics, *_SHOWN)[[*columns, *_SETTINGS, *scores]]
+    rows = rows.astype(dict.fromkeys(scores, "float32"))
     (DATA / "runs").mkdir(exist_ok=True)
     rows.to_parquet(DATA / "runs" / f"{experiment}.parquet", index=False, compression="zstd")
 
 
-def _tables(results, names):
-    metrics, thresholds, exponents, trajectories = (
-        rows[rows["experiment"].isin(names)]
-        for rows in (results.metrics, results.thresholds, results.exponents, results.trajectories)
-    )
+def _tables(folder, name, metrics):
+    """Return an experiment's rows of each kind. They are fitted and predicted by today's code."""
+    trajectories = pd.read_parquet(folder / paths.table(name, "trajectories"))
     tables = {}
     if len(single := metrics[~metrics["ladder"]]):
         tables["overlaps"] = _overlaps(single)
-    if len(thresholds):
-        tables["exponents"] = chosen(exponents, *_SHOWN)
-        tables["thresholds"] = chosen(thresholds, *_SHOWN).merge(
-            _beside_thresholds(metrics), how="left"
+    if metrics["ladder"].any():
+        record = load_parameters(folder / paths.table(name, "metrics"))
+        fits = ladders.as_configured(metrics, record)
+        tables["exponents"] = chosen(fits["exponents"], *_SHOWN)
+        tables["thresholds"] = chosen(fits["thresholds"], *_SHOWN).merge(
+            _beside_thresholds(metrics).astype(fits["thresholds"].dtypes[CURVE]), how="left"
         )
-    if len(scans := results.tuning[results.tuning["experiment"].isin(names)]):
-        tables["tuning"] = scans
-    by_name = dict(list(trajectories.groupby("experiment")))
-    if "algorithm1_h3_d100" in names:
-        tables["times"] = _times(by_name["algorithm1_h3_d100"])
-    if "error_against_n" in names:
-        errors = power_laws.errors(metrics.query("experiment == 'error_against_n'"))
+    if (scan := folder / paths.table(name, "tuning")).exists():
+        tables["tuning"] = pd.read_parquet(scan)
+    if name.startswith(_BESIDE_PREDICTION):
+        tables["squares"] = _squares(trajectories.query("estimator == 'average'"))
+    if name == "algorithm1_h3_d100":
+        tables["times"] = _times(trajectories)
+    if name == "error_against_n":
+        errors = power_laws.errors(metrics)
         tables["errors"] = errors[[*CURVE, "d", "n", "seed", "error", "status"]]
-    if "time_against_d" in names:
-        timed = power_laws.timed(lambda _: by_name["time_against_d"])
-        tables["time_thresholds"], tables["time_exponents"] = power_laws.time_thresholds(
-            timed, CURVE
-        )
+    if name == "time_against_d":
+        times = power_laws.time_thresholds(power_laws.timed(lambda _: trajectories), CURVE)
+        tables["time_thresholds"], tables["time_exponents"] = times
     return tables
+
+
+def _squares(rows):
+    """Return the mean of overlap² over seeds beside its prediction, at each checkpoint."""
+    place = [*CURVE, "d", "n"]
+    rows = rows.assign(
+        square=squares(rows),
+        predicted=predicted.squares(rows),
+        from_end=rows.groupby([*place, "seed"], dropna=False).cumcount(ascending=False),
+    )
+    means = {name: (name, "mean") for name in ("eps", "time", "square", "predicted")}
+    groups = rows.groupby([*place, "from_end"], dropna=False, sort=False)
+    table = groups.agg(**means, seeds=("seed", "size")).reset_index()
+    return table[table["predicted"] >= LEAST_SQUARE]
 
 
 def _beside_thresholds(metrics):

@@ -9,11 +9,11 @@ from langevin_averaging.workflow.planning.plan import Plan
 
 from .extract import DATA, ROOT, read, read_runs
 
-# Each has the curves of its experiment, with online SGD at its tuned rate.
+# Each has the curves of its experiment, with online SGD at its best rate.
 _COMPARISONS = {
-    "thresholds_tensor": "tuned_online_tensor",
-    "thresholds_single_index": "tuned_online_single_index",
-    "thresholds_bounded": "tuned_online_bounded",
+    "thresholds_tensor": "online_tensor",
+    "thresholds_single_index": "online_hermite",
+    "thresholds_bounded": "online_bounded",
 }
 _ALONE = ("equal_work_tensor", "equal_work_bounded", "sgd_rate_scaling")
 
@@ -40,8 +40,7 @@ def _curves(rows, name):
     if name in _ALONE:
         return own if name.startswith("equal") else own.query("estimator in ('average', 'direct')")
     own = own.query("estimator in ('average', 'direct') and method != 'online_sgd'")
-    tuned = rows[rows["experiment"] == _COMPARISONS[name]]
-    return pd.concat([own, tuned.query("method == 'online_sgd' and setting == 'tuned'")])
+    return pd.concat([own, rows[rows["experiment"] == _COMPARISONS[name]]])
 
 
 def _against_steps():

@@ -7,8 +7,9 @@ from .markdown import exponent, rounded, span, table, threshold
 
 _CURVE = ["case", "method", "setting", "estimator"]
 _ROWS = (
-    "(experiment.str.match('thresholds_|more_rivals_') or method == 'online_sgd' and setting == "
-    "'tuned') and estimator in ('average', 'direct') and setting != 'start=random'"
+    "experiment.str.match('thresholds_|more_rivals_|online_') and "
+    "estimator in ('average', 'direct') and "
+    "(method != 'online_sgd' or setting.str.contains('best'))"
 )
 _CASES = {
     "rivals_tensor": ["tensor PCA, k = 3", "tensor PCA, k = 4"],
@@ -29,7 +30,7 @@ def texts():
 def _online_over_ours(thresholds):
     ours, online = (
         thresholds.query(rows).set_index(["case", "d"])["n_star"]
-        for rows in ("method == 'langevin'", "setting == 'tuned'")
+        for rows in ("method == 'langevin'", "method == 'online_sgd'")
     )
     rows = [
         {"case": case, "over all d": span(own, rounded), "at the largest d": rounded(own.iloc[-1])}
@@ -46,6 +47,7 @@ def _columns(thresholds, fits):
         fit, d = fits.loc[row.case, row.method, row.setting, row.estimator], ours.index.max()
         name = "**Algorithm 1**" if row.method == "langevin" else f"`{row.method}`, {row.setting}"
         name = name.replace("shift=auto", "10 starts, shifted").replace("restarts=1", "1 start")
+        name = name.replace(", start=theory", "").replace("lr=best", "best rate")
         beside = "" if row.d == d else f" at d = {row.d}, against {rounded(ours[row.d])}"
         theory = f" ({fit.theory:g})" if pd.notna(fit.theory) else ""
         cells[name.removesuffix(", default")] = {

@@ -75,6 +75,11 @@ def draw():
         style.finish(figure).savefig(ROOT / "docs/figures/three_rates.png")
 
 
+def _predicted(experiment, method):
+    rows = read("full_thresholds")
+    return rows[(rows["experiment"] == experiment) & (rows["method"] == method)].sort_values("d")
+
+
 def _panel(axes, experiment, real):
     axes.set(xscale="log", yscale="log", xlabel="dimension d")
     for method, _, thresholds, fit in _curves(experiment):
@@ -82,6 +87,8 @@ def _panel(axes, experiment, real):
         look = {"linewidth": 1.8} if method == "limit" else {"marker": marker, "ms": 3}
         label = f"{name}: {rate}"
         axes.plot(thresholds["d"], thresholds["n_star"], color=colour, label=label, **look)
+        if (expected := _predicted(experiment, method))["predicted"].count():
+            looks.prediction(axes, expected["d"], expected["predicted"], colour)
         if method != "smoothed_sgd":  # it ends on the other lines
             end, text = thresholds.iloc[-1][["d", "n_star"]], slope(fit).split()[0]
             offset, side = ((-5, 0), "right") if method == "online_sgd" else ((4, 0), "left")

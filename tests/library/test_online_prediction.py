@@ -9,8 +9,8 @@ import scipy
 
 import langevin_averaging as la
 from langevin_averaging.baselines import online_sgd, smoothed_sgd
-from langevin_averaging.curves.predicted import at_settings
 from langevin_averaging.curves.naming import to_column
+from langevin_averaging.curves.predicted import at_settings
 from langevin_averaging.helpers.errors import ConfigError
 from langevin_averaging.sphere import hidden_direction
 from langevin_averaging.theory import online_rate, online_threshold

@@ -119,7 +119,7 @@ def shown_in_cost(axes, read):
 def shown_in_map(axes, read):
     rows = read("trajectories").query("estimator == 'average'").eval("square = overlap**2")
     cells = axes[0].collections[0]
-    for time, square in rows.groupby("time")["square"].mean().items():
+    for time, square in rows.query("step >= 16").groupby("time")["square"].mean().items():
         place = (0.8, 8 * time)  # ε = 0.1·d, and 8 chains
         (shade,) = cells.get_array()[[path.contains_point(place) for path in cells.get_paths()]]
         yield np.isclose(shade, square)
