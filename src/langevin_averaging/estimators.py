@@ -33,6 +33,11 @@ def _last(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
     return sphere.normalise(run.last[0])
 
 
+def _best_last(run: Run, k: int | None, problem: Problem | None) -> np.ndarray:
+    problem = _checked(run, problem, "'best_last' needs problem: the data of the run")
+    return sphere.normalise(run.last[np.argmin(losses(problem, run.last.astype(float)))])
+
+
 def _drift_average(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
     return sphere.leading_direction(_by_parity(k, _drift_mean, _drift_moment)(run))
 
@@ -62,13 +67,18 @@ def _drift_mean(run: Run) -> np.ndarray:
 
 
 def _auto(run: Run, k: int | None, held_out: Problem | None) -> np.ndarray:
-    if held_out is None:
-        raise ValueError("estimator 'auto' needs problem: held-out data to compare losses on")
-    if dimension(held_out) != len(run.mean):
-        raise ValueError(f"problem has d = {held_out.d}, but the run has d = {len(run.mean)}")
+    held_out = _checked(run, held_out, "'auto' needs problem: held-out data to compare losses on")
     first, second = _first_order(run, k, None), _second_order(run, k, None)
     candidates = np.stack([first, second, -first, -second])
     return candidates[np.argmin(losses(held_out, candidates))]
+
+
+def _checked(run: Run, problem: Problem | None, need: str) -> Problem:
+    if problem is None:
+        raise ValueError(f"estimator {need}")
+    if dimension(problem) != len(run.mean):
+        raise ValueError(f"problem has d = {problem.d}, but the run has d = {len(run.mean)}")
+    return problem
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,7 @@ class Estimator:
     """How an estimator is computed and described. The library and the workflow both read it.
 
     Attributes:
+        needs_data: whether it reads the run's own data again. It is then taken only on request.
         exponent: that of d in the samples it needs in theory, given k and the method's own.
         needs_second_moment: whether it reads a d × d average, given k.
         subspace: its form (rank, d) for a rank above 1, if it has one.
@@ -85,6 +96,7 @@ class Estimator:
     summary: str
     needs_drift: bool = False
     needs_held_out: bool = False
+    needs_data: bool = False
     exponent: Callable[[int, float], float] = lambda k, usual: usual
     needs_second_moment: Callable[[int], bool] = lambda k: _by_parity(k, False, True)
     subspace: Callable[[Run, int], np.ndarray] | None = None
@@ -120,6 +132,13 @@ ESTIMATORS = {
         exponent=lambda k, usual: bounds.local_exponent(k),
         needs_second_moment=lambda k: False,
     ),
+    "best_last": Estimator(
+        _best_last,
+        "the last iterate of the chain with the lowest loss. A config gets it only by listing it",
+        needs_data=True,
+        exponent=lambda k, usual: bounds.local_exponent(k),
+        needs_second_moment=lambda k: False,
+    ),
     "drift_average": Estimator(
         _drift_average,
         "as `average`, from the averages of b and θbᵀ + bθᵀ, which hold the signal without the "
@@ -136,12 +155,16 @@ ESTIMATORS = {
 }
 
 
+ON_REQUEST = tuple(name for name, estimator in ESTIMATORS.items() if estimator.needs_data)
+
+
 def applicable(has_drift: bool, has_held_out: bool = True, rank: int = 1) -> tuple[str, ...]:
-    """Return the names of the estimators that can be taken from a run."""
+    """Return the names of the estimators that can be taken from a run without its data."""
     return tuple(
         name
         for name, estimator in ESTIMATORS.items()
-        if (has_drift or not estimator.needs_drift)
+        if not estimator.needs_data
+        and (has_drift or not estimator.needs_drift)
         and (has_held_out or not estimator.needs_held_out)
         and (rank == 1 or estimator.subspace is not None)
     )
@@ -166,9 +189,9 @@ def estimate(
     """Return a unit vector (d,) that estimates θ*, up to sign where k is even.
 
     Args:
-        estimator: 'average' (the paper's), 'first_order', 'second_order', 'last',
+        estimator: 'average' (the paper's), 'first_order', 'second_order', 'last', 'best_last',
             'drift_average' or 'auto'. docs/library.md defines them.
-        problem: held-out data, for 'auto', which needs no k.
+        problem: the run's own data for 'best_last', or held-out data for 'auto'. Neither needs k.
         rank: above 1, return orthonormal rows (rank, d): the eigenvectors of the second moment,
             or of the drift's for 'drift_average', that lie farthest from the bulk, whatever k is.
     """

@@ -97,14 +97,16 @@ def test_no_exponents_give_no_verdicts():
     ("low", "high", "seeds", "expected"),
     [
         (0.85, 1.15, 6, "holds"),
-        (0.6, 1.1, 6, "inconclusive"),
+        (0.6, 1.1, 6, "holds"),
+        (math.nan, 0.5, 6, "holds"),
+        (0.9, 1.5, 6, "inconclusive"),
         (1.5, 2, 6, "fails"),
         (0.9, math.nan, 6, "inconclusive"),
         (0.85, 1.15, 5, "inconclusive"),
         (1.5, 2, 5, "inconclusive"),
     ],
 )
-def test_a_part_of_theorem_1_needs_its_whole_interval_in_the_band(low, high, seeds, expected):
+def test_a_part_of_theorem_1_needs_its_whole_interval_under_the_bound(low, high, seeds, expected):
     row = exponent_row(d=32, seeds=seeds, noise=math.nan, predicted=340.0, n_star=340.0)
     row |= {"over_limit": 1.0, "over_limit_low": low, "over_limit_high": high}
     row |= {"low": 340 * low, "high": 340 * high}

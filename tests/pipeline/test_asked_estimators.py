@@ -2,11 +2,17 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
+from runner import build
+from workflow_tools import project
 
+import langevin_averaging as la
 from langevin_averaging.curves import ladders, tuning
 from langevin_averaging.curves.metrics import gathered
+from langevin_averaging.helpers.errors import ConfigError
+from langevin_averaging.workflow.planning.plan import Plan
 
 # n* for each estimator at each rate. The two estimators do best at different rates.
 NEEDED = {"average": {"1": 100, "2": 400}, "last": {"1": 800, "2": 200}}
@@ -52,3 +58,32 @@ def test_an_estimator_that_is_not_tuned_is_of_the_runs_picked_for_the_average(ch
     for estimator, rate in (("average", "1"), ("last", rate_of_last)):
         picked = rows[(rows["estimator"] == estimator) & (rows["setting"] == f"rate={rate}")]
         assert list(tuned["overlap"][tuned["estimator"] == estimator]) == list(picked["overlap"])
+
+
+BEST_LAST = """\
+experiments:
+  a:
+    <<: {model: tensor_pca, k: 4, d: 6, n: 40, seeds: {from: 3, to: 4}, seeds_per_job: %d}
+    methods: {langevin: {eps: 9, T: 1, chains: 8, estimators: [last, best_last]}}
+"""
+
+
+@pytest.mark.parametrize("seeds_per_job", [1, 2])
+def test_the_best_last_iterate_has_the_least_loss_on_the_runs_own_data(tmp_path, seeds_per_job):
+    build(project(tmp_path, BEST_LAST % seeds_per_job), "results/metrics.parquet")
+    found = la.load(tmp_path).metrics.set_index(["estimator", "seed"])["overlap"]
+    for seed in (3, 4):
+        problem, truth = la.tensor_pca(6, 4, 40, seed)
+        run = la.langevin(problem, eps=9, T=1, chains=8, seed=seed)
+        best = max(run.last, key=lambda x: np.einsum("abcd,a,b,c,d", problem.tensor, x, x, x, x))
+        assert la.estimate(run, estimator="best_last", problem=problem) == pytest.approx(best)
+        assert found["best_last", seed] == pytest.approx(abs(best @ truth), abs=1e-5)
+    assert not found["best_last"].equals(found["last"])
+    with pytest.raises(ValueError, match="needs problem"):
+        la.estimate(run, estimator="best_last")
+
+
+def test_a_lazy_tensor_has_no_best_last_iterate(tmp_path):
+    config = (BEST_LAST % 1).replace("n: 40", "n: 40, lazy: true").replace("T: 1", "T: 1, dt: 1")
+    with pytest.raises(ConfigError, match="estimators: best_last reads the data again"):
+        Plan.from_files([project(tmp_path, config) / "config.yaml"])

@@ -277,11 +277,12 @@ def test_all_rates_share_a_panel_and_each_keeps_its_colour_in_any_figure(built):
 
 
 @pytest.mark.parametrize(("status", "ringed"), [("ok", False), ("left_equator", True)])
-def test_a_curve_whose_runs_left_the_equator_ends_in_a_ring(built, status, ringed):
+def test_a_curve_whose_runs_left_the_equator_has_hollow_markers(built, status, ringed):
     read = reader(built, "chains")
     (axes,) = draw("trajectories", lambda table: read(table).assign(status=status)).axes
-    end = medians(read("trajectories"), "average").tail(1)
-    assert has_curve(axes, end) == ringed
+    hollow = [line for line in axes.lines if line.get_markerfacecolor() == "white"]
+    end = medians(read("trajectories"), "average").iloc[-1]
+    assert any(end in line.get_ydata() for line in hollow) == ringed
     for kind in ("parity", "cost"):
         (legend,) = draw(kind, lambda table: read(table).assign(status=status)).legends
         assert any("left the equator" in text.get_text() for text in legend.texts) == ringed

@@ -1,8 +1,10 @@
 """Theorem 1 in three parts, from the thresholds of the config's ladders.
 
-1. Real runs have the threshold of their limit, on the same data.
-2. The limit has the threshold that `theory.threshold` predicts.
-3. That prediction's slope in d tends to ⌈k/2⌉. This counts only where part 2 holds.
+The theorem is an upper bound on the samples, and so is each part.
+
+1. Real runs need little more than their limit, on the same data.
+2. The limit needs little more than `theory.threshold` predicts.
+3. That prediction's slope in d ends no higher than ⌈k/2⌉. This counts only where part 2 holds.
 """
 
 import json
@@ -19,8 +21,8 @@ from ..plots import names
 from ..theory import bounds, prediction
 from .verdict import BEYOND, Verdict
 
-RUN_OVER_LIMIT = (0.7, 1.4)
-LIMIT_OVER_PREDICTION = (0.8, 1.2)
+RUN_OVER_LIMIT = 1.4
+LIMIT_OVER_PREDICTION = 1.2
 SLOPE, FAR = 0.05, (5_000, 10_000)
 LEAST_SEEDS = 6  # fewer are too few to judge by
 _CLOSED, _LAW = "closed form", [*CASE, "noise"]
@@ -66,36 +68,35 @@ def _parts(case: pd.DataFrame) -> Iterator[Verdict]:
     for _, row in runs.tail(1).iterrows():
         ratio = row[["over_limit", "over_limit_low", "over_limit_high"]]
         claim = "Theorem 1, part 1: n* of Algorithm 1 over that of its limit"
-        yield _within(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, ratio, row["seeds"])
+        yield _at_most(claim, f"{name}, d={row['d']}", BEYOND, RUN_OVER_LIMIT, ratio, row["seeds"])
     fits = False  # at the largest d
     for _, row in case[case["method"] == "limit"].tail(2).iterrows():
         ratio = row[["n_star", "low", "high"]] / row["predicted"]
         claim = "Theorem 1, part 2: n* of the limit over its prediction"
         setting = f"{name}, d={row['d']}"
-        yield (fit := _within(claim, setting, _CLOSED, LIMIT_OVER_PREDICTION, ratio, row["seeds"]))
+        yield (fit := _at_most(claim, setting, _CLOSED, LIMIT_OVER_PREDICTION, ratio, row["seeds"]))
         fits = fit.verdict == "holds"
     theory, (near, far) = bounds.averaging_exponent(first["k"]), FAR
     slope = math.log(predicted(first, far) / predicted(first, near), far / near)
-    claim, band = "Theorem 1, part 3: the prediction's slope in d", (theory - SLOPE, theory + SLOPE)
-    rate = _within(claim, f"{name}, d={near} to {far}", _CLOSED, band, [slope] * 3, expected=theory)
+    claim, setting = "Theorem 1, part 3: the prediction's slope in d", f"{name}, d={near} to {far}"
+    rate = _at_most(claim, setting, _CLOSED, theory + SLOPE, [slope] * 3, expected=theory)
     yield rate if fits else replace(rate, verdict="inconclusive")
 
 
-def _within(
+def _at_most(
     claim: str,
     setting: str,
     regime: str,
-    band: tuple[float, float],
+    most: float,
     interval: Iterable[float],
     seeds: float = math.inf,
     expected: float = 1,
 ) -> Verdict:
-    """It holds if the 95% interval lies inside the band, and fails if it lies outside."""
+    """It holds if the 95% interval lies at or below `most`, and fails if it lies above."""
     measured, low, high = interval
-    inside, outside = band[0] <= low and high <= band[1], high < band[0] or band[1] < low
-    word: Any = "holds" if inside else "fails" if outside else "inconclusive"
+    word: Any = "holds" if high <= most else "fails" if low > most else "inconclusive"
     if seeds < LEAST_SEEDS:
         word, setting = "inconclusive", f"{setting}, too few seeds"
-    tolerance, error = abs(band[int(measured > expected)] - expected), (high - low) / (2 * 1.96)
+    tolerance, error = most - expected, (high - low) / (2 * 1.96)
     numbers = float(expected), float(measured), float(tolerance), float(error)
-    return Verdict(claim, setting, *numbers, "equal", regime, word)
+    return Verdict(claim, setting, *numbers, "at most", regime, word)

@@ -96,6 +96,7 @@ def estimates(
     k: int | None,
     rank: int,
     held_out: HeldOut | None = None,
+    data: Problem | None = None,
     own: Mapping[str, Callable[[Run], Any]] | None = None,
 ) -> list[Estimate]:
     """Return the named estimators at each checkpoint of a run, and a user's `own` at its end."""
@@ -107,7 +108,7 @@ def estimates(
 
     result = []
     for name in names:
-        problem, size = held_out if held_out and ESTIMATORS[name].needs_held_out else (None, 0)
+        problem, size = held_out if held_out and ESTIMATORS[name].needs_held_out else (data, 0)
         for checkpoint in range(len(found.steps)):
             so_far, direction = at_checkpoints(found, slice(checkpoint + 1)), nothing
             if _is_finite(so_far):

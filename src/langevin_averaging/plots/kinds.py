@@ -17,8 +17,8 @@ _THRESHOLDS = (
     "points to a threshold outside it. At a line's end is its fitted slope, ± the distance to "
     f"the farther end of that slope's interval. {_RINGS}"
 )
-_END_RINGS = f"A ring ends a curve most of whose runs {_FLAGS}."
-_RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_END_RINGS}"
+_HOLLOW = f"Markers are hollow on a curve most of whose runs {_FLAGS}."
+_RATES = f"A rate η is large if it is not ≪ 1/√d, as the paper assumes. {_HOLLOW}"
 _SMOOTH = "A thin dashed line is the root of the predicted mean of overlap²."
 _LINES = "The thick line is the level, and thin ones predict it and the equator's edge."
 DAGGER = "† marks what is beyond the paper."
@@ -50,7 +50,7 @@ KINDS = {
         "test for any dependence between the two."
     ),
     "cost": (
-        f"Overlap against the work so far, with that of any probe. {_SEEDS} {_SMOOTH} {_END_RINGS}"
+        f"Overlap against the work so far, with that of any probe. {_SEEDS} {_SMOOTH} {_HOLLOW}"
     ),
     "heat": (
         f"The mean of overlap² over seeds, in a cell for each value of two keys. {_LINES} In a "

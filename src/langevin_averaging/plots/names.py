@@ -22,9 +22,11 @@ _ESTIMATORS = {
     "first_order": "first order",
     "second_order": "second order",
     "last": "last iterate",
+    "best_last": "best last iterate†",
     "drift_average": "drift average†",
     "auto": "auto†",
 }
+_LINKS = {"square_gaussian": "t²·exp(−t²)"}
 _KEYS = {"eps": "ε", "lr": "η", "batch_size": "batch"}
 _KEYS_WITH_VALUES = {
     ("start", "theory"): "start at 1/√d",
@@ -78,4 +80,4 @@ def of_model(name: str, link: str, k: int) -> str:
 def of_link(link: str, k: int) -> str:
     if link == "hermite":
         return "h" + f"{k:.0f}".translate(_SUBSCRIPTS)
-    return link
+    return _LINKS.get(link, link)

@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..claims import theorem1
-from ..claims.studies import sgd_signal
 from ..curves.naming import method_key_names
 from ..theory import bounds
 from . import labels, looks, names, scaling, style
@@ -50,25 +49,24 @@ def three_parts(thresholds: pd.DataFrame) -> Figure:
 
 
 def sgd_parts(rows: pd.DataFrame) -> Figure:
-    cases = [case for _, case in rows.groupby("case", sort=False)]
-    titles = [f"{case['case'].iloc[0]}\n{what}" for case in cases for what in ("direction", "size")]
-    figure, axes = style.panels(titles, columns=style.columns_for(2.4, 2), height=1.7)
-    for direction, size, case in zip(axes[::2], axes[1::2], cases, strict=True):
+    cases = [(title.removeprefix("single-index, "), own) for title, own in rows.groupby("case")]
+    figure, panels = style.facets(cases, style.columns_for(1.75, 3), height=2.1)
+    for axes, case in panels:
         runs, chain = (case[case["kind"] == kind] for kind in ("run", "chain"))
-        for method, prefix, line in (("sgd", "", "-"), ("sgd_limit", "limit_", "--")):
-            colour, marker = looks.of_method(method)
-            look = {"color": colour, "marker": marker, "ls": line, "markersize": 4.5}
-            look["label"] = names.of_method(method)
-            looks.lines(direction, runs, "lr", f"{prefix}overlap", **look)
-            looks.lines(size, runs, "lr", f"{prefix}size", **look)
-        look = {"color": looks.of_method("langevin")[0], "ls": ":", "label": "its Langevin part"}
-        looks.lines(size, runs, "lr", "langevin_size", **look)
-        size.plot(chain["lr"], chain["size"], color="black", lw=0.7, label="SGD on fresh data")
-        size.axhline(0, color="0.7", linewidth=0.5, zorder=0)
-        size.set_yscale("symlog", linthresh=0.01)
-        size.set_yticks(ticks := [-0.01, 0, 0.01, 0.1], [f"{tick:g}" for tick in ticks])
-        size.set(ylim=(-0.03, 0.9), ylabel="the average's size along θ*")
-        looks.overlap_axis(direction, runs.assign(d=sgd_signal.D))
-        for panel in (direction, size):
-            panel.set(xscale="log", xlabel="learning rate η")
+        colour, marker = looks.of_method("sgd")
+        look = {"color": colour, "marker": marker, "ls": "", "markersize": 5.5, "zorder": 4}
+        looks.lines(axes, runs, "lr", "size", label="SGD", errorbar=None, **look)
+        axes.plot(chain["lr"], chain["size"], color="black", lw=0.9, label="SGD on fresh data")
+        for column, method, line, label in (
+            ("limit_size", "sgd_limit", "--", names.of_method("sgd_limit")),
+            ("langevin_size", "langevin", ":", "its Langevin part"),
+        ):
+            look = {"color": looks.of_method(method)[0], "ls": line, "label": label}
+            looks.lines(axes, runs, "lr", column, errorbar=None, **look)
+        axes.axhline(0, color="0.7", linewidth=0.5, zorder=0)
+        axes.set_yscale("symlog", linthresh=0.01)
+        axes.set_yticks(ticks := [-0.01, 0, 0.01, 0.1], [f"{tick:g}" for tick in ticks])
+        axes.set(xscale="log", xlabel="learning rate η", ylim=(-0.03, 0.9))
+        style.label_y(axes, "the average's size along θ*")
+    style.heading(figure, "SGD's signal is not its Langevin part alone")
     return figure

@@ -132,7 +132,7 @@ def name_ends(axes: Any, ends: Sequence[tuple[Any, str, Any]], heading: str = ""
     if not ends:
         return
     axes.autoscale_view()
-    places = (axes.transScale + axes.transLimits).transform([point for point, _, _ in ends])[:, 1]
+    across, places = (axes.transScale + axes.transLimits).transform([end[0] for end in ends]).T
     order = np.argsort(places)
     texts = [_wrap(ends[i][1], _END_WIDTH * _scale()) for i in order]
     line = 0.135 * _scale() / (axes.get_position().height * axes.figure.get_figheight())
@@ -145,7 +145,8 @@ def name_ends(axes: Any, ends: Sequence[tuple[Any, str, Any]], heading: str = ""
     for i, text, place in zip(order, texts, stacked + rise, strict=True):
         point, _, colour = ends[i]
         leader = {"arrowstyle": "-", "color": "0.7", "lw": 0.4, "relpos": (0, 0.5), "shrinkA": 0}
-        look = {"color": colour, "va": "center", "arrowprops": leader}
+        # A long leader would read as a curve that flattens, so there the colour must do.
+        look = {"color": colour, "va": "center", "arrowprops": leader if across[i] > 0.9 else None}
         axes.annotate(text, point, (1.03, place), textcoords="axes fraction", **look)
     axes.text(1.03, 1, heading, transform=axes.transAxes, va="top", style="italic")
 

@@ -12,6 +12,8 @@ from . import labels, looks, style
 from .kinds import Wording
 
 _RUN = [*CASE, "d", "n", "method", "setting"]
+_MARKED = slice(None, None, -6)  # the checkpoints that have a marker
+_HOLLOW: dict[str, Any] = {"ls": "", "mfc": "white", "mew": 0.7, "markersize": 4.5}
 
 
 def draw(read: labels.Reader, wording: Wording) -> Figure:
@@ -87,16 +89,19 @@ def with_rates(rows: pd.DataFrame) -> pd.DataFrame:
 
 def curves(axes: Any, case: pd.DataFrame, look: dict[str, Any]) -> None:
     axes.set(xscale="log", xlim=(0.8 * case["x"].min(), 1.6 * case["x"].max()))
-    looks.lines(axes, case, "x", markevery=slice(None, None, -6), markersize=4.5, **look)
+    looks.lines(axes, case, "x", markevery=_MARKED, markersize=4.5, **look)
     for name, curve in case.dropna(subset="predicted").groupby("curve"):
         line = curve.groupby("x")["predicted"].median()
         looks.prediction(axes, line.index, line, look["palette"][name])
     looks.overlap_axis(axes, case)
     axes.set_xlabel(case["axis"].iloc[0])
-    for name, ends in case[case["place"] == 0].groupby("curve"):
-        if flags.any_raised(ends).mean() >= 0.5:
-            x, y = ends[["x", "overlap"]].median()
-            looks.ring(axes, [x], [y], look["palette"][name])
+    for name, curve in case.groupby("curve"):
+        # A ring at the end would also enclose any other curve that ends there.
+        if flags.any_raised(curve[curve["place"] == 0]).mean() >= 0.5:
+            points = curve.groupby("x")["overlap"].median().iloc[_MARKED]
+            own = {"color": look["palette"][name], "marker": look["markers"][name]}
+            axes.plot(points, zorder=4, **own, **_HOLLOW)
+            style.key(axes, f"hollow: {looks.FLAGGED}", marker="o", **_HOLLOW)
 
 
 def thin_iterates(axes: Any, case: pd.DataFrame, everything: pd.DataFrame, look: dict) -> None:

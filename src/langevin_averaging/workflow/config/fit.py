@@ -47,6 +47,9 @@ def check_abilities(curve: Curve) -> None:
                     f"{name} needs the second moment, which a run on a lazy tensor does not keep"
                 )
                 raise KeyedError("estimators", cause)
+            if ESTIMATORS[name].needs_data and not abilities.unchanged_by_use:
+                cause = f"{name} reads the data again, and a lazy tensor is gone after its run"
+                raise KeyedError("estimators", cause)
 
 
 def count_truths(cell: Cell) -> int:

@@ -9,7 +9,7 @@ from itertools import chain, product
 from typing import Any
 
 from ...curves import decisions, naming, search
-from ...estimators import ESTIMATORS
+from ...estimators import ESTIMATORS, ON_REQUEST
 from ...helpers.errors import KeyedError
 from ...helpers.keys import Key
 from ...method import BUDGET, METHODS
@@ -149,10 +149,10 @@ def _curves_of_entry(experiment: Experiment, name: str, entry: MethodEntry) -> I
             cause = "none of these orders, with its `lazy`, is in the experiment"
             raise KeyedError("k", f"{cause} (K is k, unless your function names it)")
     seeds = tuple(entry.seeds or experiment.seeds)
-    own = tuple(each for each in chosen or () if each not in ESTIMATORS)
+    asked = tuple(each for each in chosen or () if each not in ESTIMATORS or each in ON_REQUEST)
     for model, n_formula, model_keys in data_sets(experiment, name, entry):
         for call, keys in _calls(name, entry, model, experiment.rank):
-            cell = Cell(model, (call,), seeds, experiment.rank, own)
+            cell = Cell(model, (call,), seeds, experiment.rank, asked)
             # What a user's function keeps is not known before it runs.
             keeps_second_moment = model.abilities.second_moment or not cell.dynamics
             default = decisions.estimator(model.abilities, keeps_second_moment)

@@ -63,7 +63,26 @@ class _Sizes(_Size):
         return Ladder.model_validate(value) if isinstance(value, Mapping) else super().texts(value)
 
 
+_SEED = Annotated[int, number("whole", least=0, most=10**12 - 1)]
+
+
+class _SeedRange(Section):
+    first: _SEED = Field(alias="from")
+    last: _SEED = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.last < self.first:
+            raise KeyedError("to", f"it must be at least `from`, which is {self.first}")
+        if self.last - self.first >= MOST_SEEDS:
+            raise KeyedError("to", f"a range holds at most {MOST_SEEDS:,} seeds")
+        return self
+
+
 def _seeds(value: Any) -> Sequence[int]:
+    if isinstance(value, Mapping):
+        ends = _SeedRange.model_validate(value)
+        return range(ends.first, ends.last + 1)
     if isinstance(value, list | tuple):
         seeds = Values("whole", variables="", least=0).texts(value)
         if any(float(seed) >= 10**12 for seed in seeds):
@@ -120,9 +139,8 @@ def entry_of(name: str) -> type[MethodEntry]:
     fields: dict[str, Any] = {key.name: field_of(key, method.default(key)) for key in method.keys}
     fields["lazy"] = field_of(LAZY_KEY, None)
     if isinstance(method, Dynamics):
-        key = replace(
-            ESTIMATORS_KEY, values=_Estimators("word", estimators.applicable(method.has_drift))
-        )
+        names = (*estimators.applicable(method.has_drift), *estimators.ON_REQUEST)
+        key = replace(ESTIMATORS_KEY, values=_Estimators("word", names))
         fields[key.name] = field_of(key, None)
     return create_model(name, __base__=MethodEntry, **fields)
 

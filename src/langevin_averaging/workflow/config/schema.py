@@ -150,7 +150,11 @@ class Experiment(Section):
     rank: Annotated[int, number("whole")] = Field(
         1, description="the dimension of the subspace to estimate and score"
     )
-    seeds: Seeds = Field([0], description="a count (3 means seeds 0, 1 and 2), or a list of seeds")
+    seeds: Seeds = Field(
+        [0],
+        description="a count (3 means seeds 0, 1 and 2), a list of seeds, or a range with both "
+        "its ends, as in `{from: 100, to: 123}`",
+    )
     tune: Annotated[int, number("whole", least=0, most=MOST_SEEDS)] = Field(
         0, description="a count of further seeds, on which each method's best setting is picked"
     )

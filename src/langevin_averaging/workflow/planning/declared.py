@@ -68,7 +68,7 @@ def located(name: str) -> str:
 
 def check(inputs: list[str] | None, cells: Iterable[Cell]) -> None:
     """Refuse an experiment whose results could go stale unseen, or would be stale at once."""
-    functions = {name for cell in cells for name in (*cell.functions, *cell.estimators)}
+    functions = {name for cell in cells for name in (*cell.functions, *cell.own_estimators)}
     if inputs is None:
         for module in sorted({name.split(":")[0] for name in functions}):
             for source in sources.reached_from(module):

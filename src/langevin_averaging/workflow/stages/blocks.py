@@ -5,12 +5,12 @@ job that runs again, after an edit to an estimator or under `keep_runs`, simulat
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 
 from ...curves import columns, decisions, search
 from ...curves.engine import DIRECT, Row
-from ...models.model import Model, Problems
+from ...models.model import Problems
 from ..store import records
 from ..store.cells import Cell
 from ..store.storage import load_arrays
@@ -35,9 +35,9 @@ def block(
     rows = []
     for seed, declared in zip(cell.seeds, declared_by_seed, strict=True):
         runs = RunsOfSeed(cell.of_seed(seed), writer, declared, len(sizes), save_seconds, keep_runs)
-        problems = _drawn_when_needed(cell.model.spanning(sizes), seed)
+        problems = steps.drawn_when_needed(cell.model.spanning(sizes), seed)
         for n in sizes:
-            rows += _scores(cell, runs.at(n, problems), n, seed)
+            rows += _scores(cell, runs.at(n, problems), problems, n, seed)
         _follow_from(writer, runs)
     writer.about["estimates"] = records.lineage(writer.record)
     writer.table(columns.table(rows, columns.of_model(cell.model)))
@@ -62,8 +62,10 @@ def pilot(
 
     @cache
     def squares(n: int, seed: int) -> dict[str, float]:
-        problems = _drawn_when_needed(model.spanning([n]), seed)
-        rows = _scores(cell, runs[seed].at(n, problems), n, seed, only=(*asked.estimators, "last"))
+        problems = steps.drawn_when_needed(model.spanning([n]), seed)
+        rows = _scores(
+            cell, runs[seed].at(n, problems), problems, n, seed, only=(*asked.estimators, "last")
+        )
         return {row["estimator"]: row.get("least_overlap", 0) ** 2 for row in rows}
 
     def curve(estimator: str, n: int, seeds: Sequence[int]) -> list[float]:
@@ -81,20 +83,14 @@ def pilot(
     writer.arrays({"n": sizes})
 
 
-def _drawn_when_needed(model: Model, seed: int) -> Problems:
-    """A rung that is stored needs no data, and neither does a method that draws its own."""
-    data_set = cache(partial(model.draw, seed))
-    return lru_cache(maxsize=1)(lambda n: data_set()(n))
-
-
 def _scores(
-    cell: Cell, rung: Rung, n: int, seed: int, only: Sequence[str] | None = None
+    cell: Cell, rung: Rung, problems: Problems, n: int, seed: int, only: Sequence[str] | None = None
 ) -> list[Row]:
     """Return the rows at one n, of all estimators or `only` of some."""
     truth, version = cell.model.truth(n, seed), rung.record["provenance"]["version"]
     rows = []
     for call, outcome in enumerate(rung.outcomes):
-        estimates = steps.estimate(cell, outcome, n, seed, only)
+        estimates = steps.estimate(cell, outcome, problems, n, seed, only)
         rows += steps.score(cell, call, outcome, estimates, n, seed, truth)
     return [row | {"version": version} for row in rows]
 

@@ -23,9 +23,10 @@ def estimate(writer: Writer, cell: Cell, runs: list[Path]) -> None:
         if cell.model.planted:  # the held-out samples are drawn here
             require_same_truth(path, cell.model, cell.model.checksum(seed))
         rungs = zip(cell.model.sizes, run_files.load(path).values(), strict=True)
+        problems = steps.drawn_when_needed(cell.model, seed)
         for rung, (n, outcomes) in enumerate(rungs):
             for call, outcome in enumerate(outcomes):
-                found = steps.estimate(cell, outcome, n, seed)
+                found = steps.estimate(cell, outcome, problems, n, seed)
                 entries += [(seed, rung, call, *each) for each in found]
     writer.arrays(dict(zip(_PLACE + Estimate._fields, zip(*entries, strict=True), strict=True)))
 

@@ -5,22 +5,28 @@ and a pilot take all three in one process.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from ...curves import columns, decisions, engine
 from ...curves.engine import Estimate, Outcome, Row
 from ...dynamics.run import Run
-from ...estimators import applicable_to
+from ...estimators import ON_REQUEST, applicable_to
 from ...helpers.warning_hooks import naming_run
 from ...method import JobInputs
-from ...models.model import Problems
+from ...models.model import Model, Problems
 from ..own import functions
 from ..own.watch import WATCH
 from ..store import paths, run_files
 from ..store.cells import Cell
 from .progress import Progress
+
+
+def drawn_when_needed(model: Model, seed: int) -> Problems:
+    """A rung that is stored needs no data, and neither does a method that draws its own."""
+    data_set = cache(partial(model.draw, seed))
+    return lru_cache(maxsize=1)(lambda n: data_set()(n))
 
 
 def run(cell: Cell, problems: Problems, n: int, seed: int, progress: Progress) -> list[Outcome]:
@@ -38,19 +44,28 @@ def run(cell: Cell, problems: Problems, n: int, seed: int, progress: Progress) -
 
 
 def estimate(
-    cell: Cell, outcome: Outcome, n: int, seed: int, only: Sequence[str] | None = None
+    cell: Cell,
+    outcome: Outcome,
+    problems: Problems,
+    n: int,
+    seed: int,
+    only: Sequence[str] | None = None,
 ) -> list[Estimate]:
     """Return all the package's estimators that apply, or `only` some, and the cell's own."""
     model, rank = cell.model, cell.rank
-    names, held_out = [], None
+    names, held_out, data = [], None, None
     if isinstance(outcome.found, Run):
         size = model.held_out_size(n)
         names = list(applicable_to(outcome.found, model.k, size > 0, rank))
         names = [name for name in names if only is None or name in only]
+        if asked := [name for name in cell.estimators if name in ON_REQUEST]:
+            names, data = [*names, *asked], problems(n)
         if "auto" in names:
             held_out = engine.HeldOut(model.held_out(n, seed), size)
-    own = {name: partial(_own_estimate, name, model.k, rank) for name in cell.estimators}
-    found = engine.estimates(outcome, names, k=model.k, rank=rank, held_out=held_out, own=own)
+    own = {name: partial(_own_estimate, name, model.k, rank) for name in cell.own_estimators}
+    found = engine.estimates(
+        outcome, names, k=model.k, rank=rank, held_out=held_out, data=data, own=own
+    )
     for each in found:
         name = cell.calls[0].function if each.estimator == engine.DIRECT else each.estimator
         decisions.require_rank(str(name), each.direction, rank, is_asked=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
+from ...estimators import ESTIMATORS
 from ...helpers.checks import suggestion
 from ...helpers.errors import ConfigError
 from ...helpers.keys import Value, parse_words
@@ -64,7 +65,8 @@ class Search(NamedTuple):
 class Cell:
     """The methods of one run job on one data set, over some seeds.
 
-    `rank` and the user's own `estimators` say how the runs are read, and change no run.
+    `rank` and `estimators` say how the runs are read, and change no run. The latter lists those
+    that are taken only on request: the user's own, and ours that need the data.
     One job takes a `block` from its data to its metrics.
     """
 
@@ -101,6 +103,10 @@ class Cell:
         """The user's functions that make its data and its runs."""
         names = [call.function for call in self.calls if call.function]
         return [*names, self.model.source] if isinstance(self.model, FunctionModel) else names
+
+    @property
+    def own_estimators(self) -> list[str]:
+        return [name for name in self.estimators if name not in ESTIMATORS]
 
     def to_record(self) -> dict[str, Any]:
         calls = list(map(asdict, self.calls))
