@@ -8,12 +8,11 @@ experiments:
       Algorithm 1 with the paper's estimator, at its default ε, which is beyond the proved range,
       beside its limit and its rivals on the same data. A run is stopped at tolerance 0.1.
     model: tensor_pca
-    <<: &tensors
-      k: [3, 4]
-      d: [16, 32, 64]
-      n: {from: 0.01 * d^2, to: 0.64 * d^2, points: 7}
-      seeds: &16 [5000, 5001, 5002, 5003, 5004, 5005, 5006, 5007, 5008, 5009, 5010, 5011, 5012, 5013, 5014, 5015]
-      seeds_per_job: 8
+    k: [3, 4]
+    d: [16, 32, 64]
+    n: {from: 0.01 * d^2, to: 0.64 * d^2, points: 7}
+    seeds: &16 {from: 5000, to: 5015}
+    seeds_per_job: 8
     methods:
       limit:
         - &t3 {k: 3, n: {from: 0.15 * d^2, to: 0.759375 * d^2, points: 5}}
@@ -37,11 +36,10 @@ experiments:
     caption: *thresholds
     model: single_index
     k: [2, 3, 4, 5]
-    <<: &links
-      d: [16, 32, 64]
-      n: auto
-      seeds: &24 [5000, 5001, 5002, 5003, 5004, 5005, 5006, 5007, 5008, 5009, 5010, 5011, 5012, 5013, 5014, 5015, 5016, 5017, 5018, 5019, 5020, 5021, 5022, 5023]
-      seeds_per_job: 8
+    d: [16, 32, 64]
+    n: auto
+    seeds: &24 {from: 5000, to: 5023}
+    seeds_per_job: 8
     methods:
       limit:
         - &h2 {k: 2, d: [16, 32, 64, 128], n: {from: 1.5 * d, to: 24 * d, points: 5}}
@@ -63,7 +61,6 @@ experiments:
       warm_start: {k: 3, n: {from: 1.25 * d^1.5, to: 20 * d^1.5, points: 5}}
       optimal_spectral: *d4
 
-  # The last iterate's ε won the scan of tuned_last_iterate. It falls to 4d/k for the last steps.
   gap:
     caption: >
       Local search in 50 steps (25 at order 5) beside the limit of Algorithm 1, on tensors that are
@@ -95,12 +92,6 @@ experiments:
         - {<<: *stored4_50, restarts: 1}
         - {<<: *stored5_25, restarts: 1}
       langevin:
-        - <<: &last_iterate {lazy: true, T: 25 / d, dt: 0.5 / d, chains: 1, estimators: last}
-          k: 3
-          eps: 4 * d / k + 10 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-        - <<: *last_iterate
-          k: 4
-          eps: 4 * d / k + sqrt(n * d) * max(0, min(1, 21 - t * d))
         # The runs of thresholds_tensor, which are made once for both.
         - {<<: [*t3, &own {<<: *sampled, lazy: false, seeds: *16, estimators: average}], d: [16, 32, 64]}
         - {<<: [*t3_most, *own]}
@@ -206,27 +197,6 @@ experiments:
     methods:
       power_iteration: {restarts: 1, iterations: [6, 12, 25, 50, 100]}
 
-  more_rivals_tensor:
-    caption: Further methods, on the data of thresholds_tensor.
-    model: tensor_pca
-    <<: *tensors
-    methods:
-      amp: [*d3, *d4]
-      averaged_gradient: {d: [16, 24, 32]}
-      online_sgd:
-        - {<<: *d3, n: auto, start: random}
-        - {<<: *d4, n: auto, start: random}
-
-  more_rivals_single_index:
-    caption: Further methods, on the data of thresholds_single_index.
-    model: single_index
-    k: [3, 4]
-    <<: *links
-    methods:
-      smoothed_sgd: [*d3, *d4]
-      online_sgd: [{<<: *d3, start: random}, {<<: *d4, start: random}]
-      averaged_gradient: {d: [16, 24, 32], n: {from: 0.25 * d^2, to: 64 * d^2, points: 9}}
-
   error_against_n:
     caption: >
       The error of the paper's estimator above the threshold. The runs are long, so that their own
@@ -235,7 +205,7 @@ experiments:
     k: [3, 4]
     d: 16
     n: {from: 4 * d^2, to: 108 * d^2, points: 4}
-    seeds: &12 [5000, 5001, 5002, 5003, 5004, 5005, 5006, 5007, 5008, 5009, 5010, 5011]
+    seeds: &12 {from: 5000, to: 5011}
     seeds_per_job: 6
     methods:
       langevin: {tolerance: 0.0002}
@@ -263,7 +233,7 @@ experiments:
     k: [2, 3, 4, 5]
     d: [16, 32, 64, 128, 256]
     n: {from: 1.5 * d, to: 24 * d, points: 9}
-    seeds: &48 [5000, 5001, 5002, 5003, 5004, 5005, 5006, 5007, 5008, 5009, 5010, 5011, 5012, 5013, 5014, 5015, 5016, 5017, 5018, 5019, 5020, 5021, 5022, 5023, 5024, 5025, 5026, 5027, 5028, 5029, 5030, 5031, 5032, 5033, 5034, 5035, 5036, 5037, 5038, 5039, 5040, 5041, 5042, 5043, 5044, 5045, 5046, 5047]
+    seeds: &48 {from: 5000, to: 5047}
     seeds_per_job: 24
     methods:
       limit:
@@ -296,23 +266,13 @@ experiments:
     seeds_per_job: 24
     methods: [limit]
 
-  longer_runs:
-    caption: Algorithm 1 on h_3 at its default tolerance, which takes five times the work of 0.1.
-    model: single_index
-    k: 3
-    <<: *links
-    seeds: *16
-    methods:
-      langevin: {<<: *h3, batch_size: auto}
-      limit: *h3
-
   thresholds_bounded:
     caption: *thresholds
     model: single_index
     link: square_gaussian
     d: [12, 16, 24, 32, 48]
     n: auto
-    seeds: &8 [5000, 5001, 5002, 5003, 5004, 5005, 5006, 5007]
+    seeds: &8 {from: 5000, to: 5007}
     seeds_per_job: 4
     methods:
       limit:
@@ -324,8 +284,8 @@ experiments:
 
   tuned_tensor:
     caption: &tuned >
-      Algorithm 1 at a fixed budget and the ε that did best on other seeds, whether or not that
-      keeps its iterate on the equator.
+      Algorithm 1's average and the last iterate of its best chain, at one budget. Each has the ε
+      that did best on other seeds, whether or not that keeps the iterate on the equator.
     model: tensor_pca
     k: 4
     d: [16, 24, 32]
@@ -334,7 +294,7 @@ experiments:
     methods:
       langevin:
         - &on_budget
-          {eps: [0.2 * d, 0.35 * d, 0.6 * d, d, 2 * d, 4 * d], budget: 2 * d^3, chains: 16, batch_size: auto, estimators: average}
+          {eps: [0.2 * d, 0.35 * d, 0.6 * d, d, 2 * d, 4 * d], budget: 2 * d^3, chains: 16, batch_size: auto, estimators: [average, best_last]}
         - {<<: *on_budget, d: 16, eps: 8 * d}
 
   tuned_bounded:
@@ -392,91 +352,6 @@ experiments:
     methods:
       online_sgd: {lr: [0.01/d^2, 0.03/d^2, 0.1/d^2, 0.3/d^2, 1/d^2]}
 
-  tuned_last_iterate:
-    caption: >
-      The scan behind the last iterate of gap. Its ε is c·√(nd) while it searches, and 4d/k over
-      the last steps, where it settles.
-    model: tensor_pca
-    lazy: true
-    k: [3, 4]
-    d: 1024
-    n: {from: d^2 / 128, to: d^2 / 4, points: 6}
-    seeds: *8
-    tune: 12
-    seeds_per_job: 12
-    methods:
-      langevin:
-        - <<: *last_iterate
-          k: 3
-          eps:
-            - 4 * d / k + sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 3 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 10 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 30 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 100 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-        - <<: *last_iterate
-          k: 4
-          n: {from: d^3 / 1024, to: d^3 / 32, points: 6}
-          eps:
-            - 4 * d / k + 0.3 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 3 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-            - 4 * d / k + 10 * sqrt(n * d) * max(0, min(1, 21 - t * d))
-
-  # Each setting won its scan in configs/tuning.yaml. The names of the methods are those of curves.
-  equal_work_tensor:
-    caption: &equal >
-      Algorithm 1's average against the last iterate of its best chain, at two budgets of drift
-      evaluations. The average is tuned twice: freely, and among the settings that keep the iterate
-      on the equator.
-    title: The average and the last iterate at equal work, on tensors of order 4
-    model: tensor_pca
-    k: 4
-    d: [16, 24, 32, 48]
-    n: {from: 0.02 * d^2, to: 0.32 * d^2, points: 5}
-    seeds: *12
-    seeds_per_job: 6
-    legend:
-      equator_small: on the equator, less work
-      average_small: free, less work
-      last_small: best of 16, less work
-      equator_large: on the equator, more work
-      average_large: free, more work
-      last_large: best of 128, more work
-    theory: &gap {equator_small: 2, equator_large: 2, last_small: 3, last_large: 3}
-    methods:
-      equator_small: {<<: &average {function: "equal_work:on_budget", estimators: average, rise: 1}, work: 0.2 * d^3, eps: 0.35 * d, chains: 16, n: {from: 0.04 * d^2, to: 1.28 * d^2, points: 6}}
-      average_small: {<<: *average, work: 0.2 * d^3, eps: d, chains: 16}
-      last_small: {<<: &last {<<: *average, estimators: last}, work: 0.2 * d^3, eps: 2 * d, rise: 4, chains: 16}
-      equator_large: {<<: *average, work: 2 * d^3, eps: 0.35 * d, chains: 128, n: {from: 0.04 * d^2, to: 0.32 * d^2, points: 4}}
-      average_large: {<<: *average, work: 2 * d^3, eps: 0.6 * d, chains: 16, n: &low {from: 0.02 * d^2, to: 0.16 * d^2, points: 4}}
-      last_large: {<<: *last, work: 2 * d^3, eps: 2 * d, chains: 128, n: *low}
-
-  equal_work_bounded:
-    caption: *equal
-    title: The average and the last iterate at equal work, on t²·exp(−t²)
-    model: single_index
-    link: square_gaussian
-    d: [12, 16, 24, 32]
-    n: {from: 0.5 * d^2, to: 8 * d^2, points: 5}
-    seeds: *12
-    seeds_per_job: 6
-    legend:
-      equator_small: on the equator, less work
-      average_small: free, less work
-      last_small: best of 16, less work
-      equator_large: on the equator, more work
-      average_large: free, more work
-      last_large: best of 128, more work
-    theory: *gap
-    methods:
-      equator_small: {<<: *average, work: 2.5 * d^3, eps: 1.5 * d, chains: 16, n: {from: 2 * d^2, to: 32 * d^2, points: 5}}
-      average_small: {<<: *average, work: 2.5 * d^3, eps: 4 * d, chains: 2}
-      last_small: {<<: *last, work: 2.5 * d^3, eps: 4 * d, rise: 4, chains: 16}
-      equator_large: {<<: *average, work: 25 * d^3, eps: 1.5 * d, chains: 128, n: {from: d^2, to: 8 * d^2, points: 4}}
-      average_large: {<<: *average, work: 25 * d^3, eps: 4 * d, chains: 16, n: &few {from: 0.4 * d^2, to: 3.2 * d^2, points: 4}}
-      last_large: {<<: *last, work: 25 * d^3, eps: 16 * d, rise: 4, chains: 128, n: *few}
-
   algorithm1_h5_d100:
     caption: >
       Algorithm 1 with the paper's estimator and a sampled drift, on the h_5 data of its Figure 1.
@@ -486,7 +361,7 @@ experiments:
     d: 100
     n: 10 * d^3
     methods:
-      langevin: &run5 {eps: 0.2 * d, T: 1400, chains: 512, batch_size: auto}
+      langevin: {eps: 0.2 * d, T: 1400, chains: 512, batch_size: auto}
       limit:
     figure: cost
 
@@ -500,22 +375,21 @@ experiments:
     n: 10 * d^2
     seeds: 3
     methods:
-      langevin: &run4 {tolerance: 0.05, batch_size: auto}
+      langevin: {tolerance: 0.05, batch_size: auto}
       limit:
     figure: cost
 
   algorithm1_h3_d100:
     caption: >
-      The paper's estimator and the drift average on the h_3 data of Figure 1, beside the drift
-      averaged over independent uniform points. ε is beyond the proved range.
+      The paper's estimator and the drift average on the h_3 data of Figure 1. ε is beyond the
+      proved range.
     model: single_index
     k: 3
     d: 100
     n: 10 * d^2
     seeds: 5
     methods:
-      langevin: &run3 {eps: 0.2 * d, T: 100}
-      uniform_points: {steps: 200, estimators: drift_average}
+      langevin: {eps: 0.2 * d, T: 100}
       limit:
     figure: cost
 
@@ -528,7 +402,7 @@ experiments:
     k: 3
     d: [256, 512]  # predicted: 0.55 and 0.55
     n: 2 * d^2
-    seeds: [5000, 5001, 5002]
+    seeds: {from: 5000, to: 5002}
     methods:
       langevin: {eps: 0.2 * d, T: 0.1 * d, batch_size: auto, estimators: average}
     figure: trajectories
@@ -539,7 +413,7 @@ experiments:
     k: 4
     d: 96  # predicted: 0.63
     n: d^2 / 2
-    seeds: [5000, 5001, 5002, 5003]
+    seeds: {from: 5000, to: 5003}
     methods:
       langevin: {eps: 0.2 * d, T: 60, batch_size: auto, estimators: average}
     figure: trajectories
@@ -558,7 +432,7 @@ experiments:
     seeds_per_job: 6
     methods:
       sgd:
-        - &slow {lr: 0.5/d^1.5, steps: 1e8, d: [12, 16, 24], seeds: [5000, 5001, 5002, 5003, 5004, 5005], n: {from: 1.5 * d^2, to: 9.6 * d^2, points: 3}}
+        - &slow {lr: 0.5/d^1.5, steps: 1e8, d: [12, 16, 24], seeds: {from: 5000, to: 5005}, n: {from: 1.5 * d^2, to: 9.6 * d^2, points: 3}}
         - {<<: *slow, lr: 0.3/d, n: {from: 8 * d^2, to: 216 * d^2, points: 4}}
       sgd_limit: {lr: [0.5/d^1.5, 0.3/d]}
       limit:

@@ -58,7 +58,7 @@ def refresh():
         for kind in _KINDS:
             if (target := DATA / f"{config}_{kind}.csv").exists():
                 kept = "experiment in @plan.names and experiment not in @found"
-                new[kind].append(pd.read_csv(target).query(kept).dropna(axis="columns", how="all"))
+                new[kind].append(pd.read_csv(target).query(kept))
             if new[kind]:
                 table = pd.concat(new[kind], ignore_index=True)
                 _write(table.sort_values("experiment", key=_place_in(plan), kind="stable"), target)

@@ -15,13 +15,12 @@ _COMPARISONS = {
     "thresholds_single_index": "online_hermite",
     "thresholds_bounded": "online_bounded",
 }
-_ALONE = ("equal_work_tensor", "equal_work_bounded", "sgd_rate_scaling")
 
 
 def draw():
     experiments = Plan.from_files([ROOT / "configs/full.yaml"]).config.experiments
     tables = [read(f"full_{name}") for name in ("thresholds", "exponents")]
-    for name in (*_COMPARISONS, *_ALONE):
+    for name in (*_COMPARISONS, "sgd_rate_scaling"):
         wording = Wording.from_record({"experiment": experiments[name].canonical()})
         with style.page():
             _save(scaling.against_d(*(_curves(rows, name) for rows in tables), wording), name)
@@ -36,11 +35,8 @@ def draw():
 
 
 def _curves(rows, name):
-    own = rows[rows["experiment"] == name]
-    if name in _ALONE:
-        return own if name.startswith("equal") else own.query("estimator in ('average', 'direct')")
-    own = own.query("estimator in ('average', 'direct') and method != 'online_sgd'")
-    return pd.concat([own, rows[rows["experiment"] == _COMPARISONS[name]]])
+    shown = rows[rows["experiment"].isin([name, _COMPARISONS.get(name)])]
+    return shown.query("estimator in ('average', 'direct')")
 
 
 def _against_steps():

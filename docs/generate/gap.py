@@ -1,7 +1,5 @@
 """The tables and the figure of the experiment at large d, from the committed overlaps."""
 
-from bisect import bisect
-
 import numpy as np
 import pandas as pd
 
@@ -16,7 +14,6 @@ _STEPS = {3: 50, 4: 50, 5: 25}
 _NAMES = {
     "power_iteration": "power iteration",
     "amp": "AMP",
-    "langevin": "Langevin's last iterate",
     "limit": "the average's limit",
     "warm_start": "Corollary 1 from the limit",
 }
@@ -50,18 +47,7 @@ def texts():
         "gap_exponents": _exponents(thresholds.query("lazy")),
         "gap_stored": _beside_stored(thresholds),
         "gap_over_limit": _over_limit(thresholds.query("lazy")),
-        "gap_at_equal_work": f"{_crossing_at_equal_work():,}",
     }
-
-
-def _crossing_at_equal_work():
-    """Return the d, in hundreds, from which the limit is predicted to beat 2·d³ iterations."""
-
-    def lead(d):
-        return la.theory.power_threshold(d, 4, 2 * d**3) / la.theory.threshold(d, 4)
-
-    sizes = range(100, 6500, 100)
-    return sizes[bisect(sizes, 1, key=lead)]
 
 
 def _exponents(thresholds):

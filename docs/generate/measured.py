@@ -64,7 +64,7 @@ def _times():
 
 
 def _paper_size():
-    rows = read("full_overlaps").query("method != 'uniform_points'")
+    rows = read("full_overlaps")
     rows = rows[rows["experiment"].str.fullmatch("algorithm1.*_d100")].sort_values("k")
     pictured = read("default_overlaps").query("experiment == 'algorithm1_d100'")
     runs = rows.query("estimator == 'average'").set_index("k")

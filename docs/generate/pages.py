@@ -2,7 +2,6 @@
 
 from . import (
     benchmarks,
-    equal_work,
     gap,
     measured,
     predictions,
@@ -25,7 +24,6 @@ def rendered():
         predictions,
         rates,
         rivals,
-        equal_work,
         gap,
         three_rates,
         sgd,

@@ -23,7 +23,8 @@ def texts():
 def _over_predicted(thresholds, squares):
     squares = pd.concat([squares, read("default_squares")]).rename(columns={"square": "measured"})
     times = read("full_time_thresholds").rename(columns={"n_star": "measured"})
-    thresholds = thresholds.rename(columns={"n_star": "measured"})
+    own = read("default_thresholds").query("method == 'langevin'")
+    thresholds = pd.concat([thresholds, own]).rename(columns={"n_star": "measured"})
 
     def n_star(experiments, method):
         rows = thresholds[thresholds["experiment"].str.match(experiments)]
@@ -35,7 +36,7 @@ def _over_predicted(thresholds, squares):
         "Algorithm 1: overlap² on the way": runs.query("from_end > 0"),
         "Algorithm 1: overlap² in the phase diagram": squares.query("experiment == 'phases'"),
         "Algorithm 1: the time to overlap² ½": times,
-        "Algorithm 1: n\\* at its defaults, on tensors": n_star("thresholds_tensor", "langevin"),
+        "Algorithm 1: n\\* at its defaults": n_star("scaling_|thresholds_tensor", "langevin"),
         "the limit: n\\*": n_star("scaling_limit", "limit"),
         "online SGD: n\\* at a given rate": n_star("rates_", "online_sgd"),
         "online SGD: n\\* at the best rate": n_star("online_", "online_sgd"),

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from langevin_averaging.claims import theorem1
+
 from .extract import read
 from .markdown import exponent, interval, rounded, span, table
 
@@ -15,6 +17,7 @@ def texts():
     thresholds, fits = read("full_thresholds"), read("full_exponents")
     return {
         "own_exponents": _own(thresholds.query(_OWN), fits.query(_OWN)),
+        "theorem1_verdicts": _verdicts(thresholds),
         "beside_prediction": _beside_prediction(thresholds, fits),
         "corollary1": exponent(fits.query(_OWN).query("method == 'warm_start'").squeeze()),
         "default_exponents": span(
@@ -45,6 +48,17 @@ def _own(thresholds, fits):
             }
         )
     return table(pd.DataFrame(rows))
+
+
+def _verdicts(thresholds):
+    """Return each part's verdict at the largest d, with what it measured."""
+    cells = {}
+    for each in theorem1.judge(thresholds):
+        case, part = each.setting.partition(", d=")[0], each.claim.partition(": ")[0]
+        cells.setdefault(case.removeprefix("single-index, "), {})[part.partition(", ")[2]] = (
+            f"{each.measured:.2f}, {each.verdict}"
+        )
+    return table(pd.DataFrame(cells).T.rename_axis("case").reset_index())
 
 
 def _beside_prediction(thresholds, fits):

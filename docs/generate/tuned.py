@@ -1,4 +1,4 @@
-"""The table of methods.md on Algorithm 1 at its best ε."""
+"""The table of methods.md on the average and the last iterate, each at its best ε."""
 
 import pandas as pd
 
@@ -23,22 +23,25 @@ def on_equator(scans):
 
 def _tuned_eps(scans, thresholds):
     scans = scans[scans["experiment"].isin(_DEFAULTS)]
-    picks = {"on the equator": on_equator(scans), "free": scans.query("picked")}
+    averages = scans.query("estimator == 'average'")
+    picks = {
+        "average, on the equator": on_equator(averages),
+        "average, free ε": averages.query("picked"),
+        "best last iterate": scans.query("picked and estimator == 'best_last'"),
+    }
     rows = []
     for (experiment, case, d), own in thresholds.groupby(_PICK, sort=False):
         if experiment not in _DEFAULTS:
             continue
-        others = thresholds.query(
+        others = thresholds[thresholds["experiment"] == _DEFAULTS[experiment]].query(
             "case == @case and d == @d and estimator in ('average', 'direct')"
         )
-        others = others[others["experiment"].str.match("thresholds_|more_rivals_")]
         row = {"case": case, "d": d}
-        row["default ε"] = threshold(others.query("method == 'langevin'").iloc[0])
+        row["average, default ε"] = threshold(others.query("method == 'langevin'").iloc[0])
         for name, picked in picks.items():
-            (setting,) = picked.query("experiment == @experiment and d == @d")["setting"]
-            found = own[own["setting"] == setting].iloc[0]
-            row[f"tuned, {name}"] = threshold(found)
-        row["free runs off the equator"] = f"{found['flagged'] / found['runs']:.0%}"
+            pick = picked.query("experiment == @experiment and d == @d").squeeze()
+            found = own[(own["setting"] == pick.setting) & (own["estimator"] == pick.estimator)]
+            row[name] = threshold(found.iloc[0])
         best = others.query("method not in ('langevin', 'limit')").nsmallest(1, "n_star").iloc[0]
         rows.append(row | {"best rival": f"{threshold(best)}, `{best['method']}`"})
     return table(pd.DataFrame(rows))
