@@ -13,13 +13,14 @@ from workflow_tools import project, snakemake
 import langevin_averaging as la
 from langevin_averaging.curves.scores import as_direction
 from langevin_averaging.curves.thresholds import fit
-from langevin_averaging.estimators import ESTIMATORS
+from langevin_averaging.estimators import applicable
 from langevin_averaging.helpers.errors import NoDirectionError
 from langevin_averaging.plots import labels
 from langevin_averaging.plots.kinds import KINDS, LADDER_VIEWS, Wording
 from langevin_averaging.plots.render import render
 from langevin_averaging.workflow.planning.cli import main
 
+ESTIMATORS = applicable(has_drift=True)  # those that every run gets
 # With this seed the first label is zero.
 CONFIG = """\
 experiments:

@@ -22,7 +22,7 @@ def draw(read: labels.Reader, wording: Wording) -> Figure:
     rows = rows[(rows["method"] == "langevin") & (rows["eps"] > 0) & rows["time"].notna()]
     if rows.empty:
         return style.note("No run has a fixed ε and data that give a direction.")
-    rows = labels.chosen(rows[rows["step"] >= rows["steps"].clip(upper=_EVEN_FROM)], "average")
+    rows = labels.chosen(rows[(rows["step"] >= _EVEN_FROM) | (rows["place"] == 0)], "average")
     rows = rows.assign(x=heat.typical(rows, "eps"), y=rows["time"] * rows["chains"])
     parts = labels.cases(rows, wording, "d", "n")
     if (rows["estimator"] != "average").any():
