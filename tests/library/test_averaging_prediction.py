@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import langevin_averaging as la
+from langevin_averaging.models.law import Law
 from langevin_averaging.theory import averaging, equator, exact_laws
-from langevin_averaging.theory.law import Law
 
 predict = la.theory.squared_overlap
 

@@ -120,6 +120,8 @@ def test_the_sampler_shares_the_direction_but_not_the_samples():
     fresh = la.Sampler(6, link="identity", noise=0, seed=2).draw(100)
     assert_allclose(fresh.y, fresh.X @ star, atol=1e-5)
     assert not np.isin(fresh.X, problem.X).any()
+    with pytest.raises(ValueError, match="noise belongs to a link"):
+        la.Sampler(6, k=2, noise=0.5)
     sampler = la.Sampler(6, k=2, seed=2)
     assert_allclose(sampler.draw(10**14).tensor, np.outer(star, star), atol=1e-5)
     assert sampler.theory_start(np.random.default_rng(0)) @ star == pytest.approx(6**-0.5)

@@ -87,7 +87,7 @@ def scaling(
 
     Args:
         model: `model(d, n, seed)` returns a problem or a `Sampler`, and its truth, (d,) or
-            (rank, d).
+            (rank, d). A sampler's truth is `sphere.hidden_direction(d, seed)`.
         methods: by name. `method(problem)` returns a direction, a subspace or a `Run`. Each call
             has a problem of its own. If it takes `seed`, it gets one that is not the model's.
             If it takes `n`, with no default but None, it gets the run's.

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ..helpers.formula import Formula, round_digits
-from ..method import METHODS
 from . import flags
 from .metrics import asked_for, with_failures_spread
 from .naming import CASE, CURVE, KEYS, LEVEL, TUNED_KEY, from_column, setting, squares, to_column
+from .predicted import built_in
 from .thresholds import of_curves
 
 _METHOD = [*CASE, "method"]
@@ -74,7 +74,7 @@ def column_of(key: str) -> str:
 
 def text_of(row: Any, key: str) -> str:
     """Return a key as the config writes it, or its default if the setting does not name it."""
-    method = METHODS.get(row["method"]) if pd.isna(row["function"]) else None
+    method = built_in(row)
     defaults = method.defaults() if method else {}
     return str({**defaults, **from_column(row["method_keys"])}.get(key, "default"))
 

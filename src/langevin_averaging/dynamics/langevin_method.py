@@ -95,11 +95,13 @@ class Langevin(Dynamics):
         return [*self._on_batch(model, options), *too_short.remarks(model, options)]
 
     def _on_batch(self, model: Model, options: Options) -> Iterator[str]:
+        if options.get("budget"):
+            return
         exact, sampled = (
             self.cost(model, model.high, each).seconds
             for each in (options, {"batch_size": None, **options})
         )
-        if not options.get("budget") and exact >= max(60, WORTH_SAYING * sampled):
+        if exact >= max(60, WORTH_SAYING * sampled):
             yield "langevin would be much faster with batch_size: auto"
 
     def exponent(self, model: Model) -> float:

@@ -25,7 +25,10 @@ class IndexSums(ABC):
 
     @one_thread()
     def moment(self, order: int, of_label: Weight, of_radius: Weight = np.ones_like) -> np.ndarray:
-        """Return mean(w x) (d,) or mean(w xxᵀ) (d, d), where w = of_label(y)·of_radius(‖x‖)."""
+        """Return mean(w x) (d,) or mean(w xxᵀ) (d, d), where w = of_label(y)·of_radius(‖x‖).
+
+        `order` is 1 or 2. `of_radius` must be smooth, since lazy data interpolate it.
+        """
         return self._moment(checks.count("order", order, most=2), of_label, of_radius)
 
     @abstractmethod

@@ -10,6 +10,7 @@ from .. import links, sphere
 from ..helpers import checks
 from ..helpers.streams import stream
 from .index_sums import draw
+from .law import Law
 from .single_index import SingleIndex
 from .tensor_pca import TensorPCA, draw_noise, plant
 
@@ -30,13 +31,9 @@ class Sampler:
         noise: float = 1.0,
         seed: int = 0,
     ) -> None:
-        if (link is None) == (k is None):
-            raise ValueError("give link (single-index model) or k (tensor PCA), and not both")
-        self.d = checks.count("d", d, least=2)
-        self.kind: type = TensorPCA if k is not None else SingleIndex
-        self.link = cast(links.Link, None if link is None else links.get(link))
-        self.k = checks.count("k", k) if link is None else self.link.information_exponent
-        self.noise = checks.non_negative("noise", noise, checks.MOST_NOISE)
+        law = Law.checked(d, k, link, noise)
+        self.d, self.k, self.link, self.noise = law.d, law.k, cast(links.Link, law.link), law.noise
+        self.kind: type = TensorPCA if link is None else SingleIndex
         self._seed = seed
         self._theta_star = sphere.hidden_direction(self.d, seed)
 

@@ -48,9 +48,14 @@ def over_time(read: labels.Reader) -> pd.DataFrame:
     rows = read("trajectories")
     rows = rows[rows["step"].notna() & ~rows["ladder"]]
     curve = [*_RUN, "estimator"]
-    rows = rows.assign(place=rows.groupby([*curve, "seed"], dropna=False).cumcount(ascending=False))
+    rows = rows.assign(place=places(rows))
     along = [name for name in ("step", "time", "gradients") if name in rows]
     return rows.assign(**rows.groupby([*curve, "place"], dropna=False)[along].transform("median"))
+
+
+def places(rows: pd.DataFrame) -> pd.Series:
+    """Count each run's checkpoints from its end, since seeds may differ in their steps."""
+    return rows.groupby([*_RUN, "estimator", "seed"], dropna=False).cumcount(ascending=False)
 
 
 def with_predictions(rows: pd.DataFrame) -> pd.DataFrame:

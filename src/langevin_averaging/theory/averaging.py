@@ -22,9 +22,9 @@ import scipy
 from .. import sphere
 from ..helpers import checks
 from ..helpers.threads import one_thread
+from ..models.law import Law
 from ..models.model import Model
 from . import equator, exact_laws, parity, prediction
-from .law import Law
 
 _DRAWS, _ROWS = 512, 128  # of tridiagonal matrices. A top eigenvector lies in the first rows
 _NOISES = np.geomspace(1e-6, 1e6, 481)

@@ -11,8 +11,8 @@ import scipy
 
 from ..helpers import checks
 from ..helpers.threads import one_thread
+from ..models.law import Law
 from . import online_defaults, online_gradients
-from .law import Law
 from .online_chain import MOST_STEPS, OverlapChain, overlap_grid
 
 _LEVEL, _CLEAR_LEVEL = 0.5, 0.6

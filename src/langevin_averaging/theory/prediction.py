@@ -18,10 +18,10 @@ import scipy
 from .. import links
 from ..helpers.threads import one_thread
 from ..models.index_sums import limit_weight, trace_weight
+from ..models.law import Law
 from ..models.model import Model
 from . import parity
 from .drawn_sums import DrawnSums
-from .law import Law
 
 _REACH = 12  # of |θ*·x|, beyond which no sample counts
 _MOST_D = 10**5  # the signal cancels to d^(−k/2) of its terms, and rounding would soon show

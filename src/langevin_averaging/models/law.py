@@ -1,4 +1,4 @@
-"""All that a prediction knows of a model."""
+"""All that a prediction or a source of fresh samples knows of a model."""
 
 from typing import Any, NamedTuple, Self
 
