@@ -64,29 +64,20 @@ def scores(draw, d: int, n: int, seed: int) -> dict[str, float]:
     return found | {"gap": found["best possible"] - found["ours"], "seconds": seconds}
 
 
-def thresholds() -> pd.DataFrame:
-    """Return the samples that the limit, SIR and SAVE need, with noise 1."""
+def sliced_runs() -> pd.DataFrame:
+    """Return the overlaps of the limit, SIR and SAVE around their thresholds, with noise 1."""
     methods = {"limit": la.stationary_limit, "sir": la.baselines.sir, "save": la.baselines.save}
     named = {name: la.links.get(name) for name in ("identity", "abs", "square_gaussian")}
-    rows = []
+    runs = []
     for name, link in (named | {f"h_{k}": la.links.hermite(k) for k in (3, 4, 5)}).items():
         with warnings.catch_warnings(action="ignore"):  # the table shows what is censored
-            study = la.scaling(
-                partial(la.single_index, link=link), methods, d=[24, 96], most_n=2**17
-            )
-        found = study.thresholds
-        found.index = found["method"] + found["d"].map(", d = {}".format)
-        found = found.rename_axis(None).sort_values("d", kind="stable")
-        cells = found["n_star"].map(lambda n: f"{float(f'{n:.2g}'):,.0f}")
-        cells = cells.mask(found["censored"], found["n_max"].map("over {:,.0f}".format))
-        rows.append({"link": name, "k": link.information_exponent} | cells.to_dict())
-    return pd.DataFrame(rows)
+            study = la.scaling(partial(la.single_index, link=link), methods, d=[96], most_n=2**17)
+        runs.append(study.metrics[["method", "d", "n", "seed", "overlap"]].assign(link=name))
+    return pd.concat(runs).assign(version=la.__version__)
 
 
 def main() -> None:
-    thresholds().assign(version=la.__version__).to_csv(
-        DOCS / "data/benchmark_sliced.csv", index=False
-    )
+    sliced_runs().to_parquet(DOCS / "data/runs/benchmark_sliced.parquet", index=False)
     rows = []
     for name, draw, d, n in CASES:
         with threadpool_limits(1):

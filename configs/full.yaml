@@ -279,6 +279,8 @@ experiments:
         - &b {d: [12, 16, 24], seeds: *16, n: {from: 1.25 * d^2, to: 20 * d^2, points: 5}}
         - &b_more {d: 32, seeds: *12, n: {from: 4 * d^2, to: 16.384 * d^2, points: 4}}
         - &b_most {d: 48, n: {from: 5.5 * d^2, to: 14.08 * d^2, points: 3}}
+        # Without these rungs the interval is open below.
+        - {d: 48, n: {from: 2.15 * d^2, to: 3.44 * d^2, points: 2}}
       langevin: [{<<: [*b, *sampled]}, {<<: [*b_more, *sampled]}, {<<: [*b_most, *sampled]}]
       label_transform: &same [{d: [12, 16, 24], seeds: *16}, {d: 32, seeds: *12}, {d: 48}]
 

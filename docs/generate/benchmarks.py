@@ -2,10 +2,13 @@
 
 import pandas as pd
 
-from .extract import DATA
-from .markdown import table
+import langevin_averaging as la
+
+from .extract import DATA, read_runs
+from .markdown import span, table, threshold
 
 _OURS = "langevin_averaging"
+_HARDWARE = ["Processor", "Cores used", "Memory", "System"]
 
 
 def texts():
@@ -14,8 +17,18 @@ def texts():
         for file in DATA.glob("benchmark_*.csv")
     }
     tables["benchmark_steps"] = _beside_ours(tables["benchmark_steps"])
-    tables["benchmark_sliced"] = tables["benchmark_sliced"].filter(regex="link|d = 96")
-    return {name: table(rows) for name, rows in tables.items()}
+    tables["benchmark_machine"] = tables["benchmark_machine"].query("Item in @_HARDWARE")
+    tables["benchmark_sliced"] = _sliced()
+    shares = tables["benchmark_coverage"].filter(like="covered").stack().str.rstrip("%").astype(int)
+    coverage = span(shares, "{}%".format)
+    return {name: table(rows) for name, rows in tables.items()} | {"coverage": coverage}
+
+
+def _sliced():
+    rows = la.thresholds(read_runs("benchmark_sliced"), by=["link", "method"])[0]
+    rows["cell"] = list(map(threshold, rows.itertuples()))
+    cells = rows.pivot_table("cell", "link", "method", aggfunc="first", sort=False)
+    return cells.rename(columns="`{}`".format).reset_index()
 
 
 def _beside_ours(steps):

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+import langevin_averaging as la
 from langevin_averaging.claims import LONG_STUDIES
 from langevin_averaging.curves import ladders, predicted
 from langevin_averaging.curves.naming import CURVE, KEYS, squares
 from langevin_averaging.plots import power_laws
 from langevin_averaging.plots.labels import chosen
+from langevin_averaging.plots.trajectories import places
 from langevin_averaging.workflow.planning.plan import Plan
 from langevin_averaging.workflow.store import paths
 from langevin_averaging.workflow.store.storage import load_parameters
@@ -18,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "docs/data"
 # Each config, and its working folder.
 SOURCES = {"default": ("config.yaml", ROOT), "full": ("configs/full.yaml", ROOT / "full")}
+_RUNS = {"default": DATA / "runs/default", "full": DATA / "runs"}
 _SHOWN = ("average", "drift_average", "direct")
 # What a prediction reads of a run, beside its keys.
 _SETTINGS = ["noise", "eps", "T", "dt", "chains", "lr", "step_too_large", "batch_too_small"]
@@ -37,9 +40,9 @@ def read(name):
     return rows.assign(case=links.mask(links == "hermite", "h_" + k).fillna("tensor PCA, k = " + k))
 
 
-def read_runs(experiment):
-    """Return the committed overlap of each run of an experiment of configs/full.yaml."""
-    return pd.read_parquet(DATA / "runs" / f"{experiment}.parquet")
+def read_runs(experiment, config="full"):
+    """Return the committed overlap of each run of an experiment."""
+    return pd.read_parquet(_RUNS[config] / f"{experiment}.parquet")
 
 
 def refresh():
@@ -48,13 +51,13 @@ def refresh():
         plan = Plan.from_files([ROOT / file])
         found = [name for name in plan.names if (folder / paths.table(name, "metrics")).exists()]
         print(f"{config}: results of {len(found)} of {len(plan.names)} experiments")
-        new = defaultdict(list)
+        new, results = defaultdict(list), la.load(folder) if found else None
         for name in found:
             metrics = pd.read_parquet(folder / paths.table(name, "metrics"))
-            for kind, rows in _tables(folder, name, metrics).items():
+            for kind, rows in _tables(folder, name, metrics, results).items():
                 new[kind].append(rows.assign(version=_joined(metrics["version"])))
-            if config == "full":
-                _write_runs(metrics, name)
+            if config == "full" or metrics["ladder"].any():
+                _write_runs(metrics, _RUNS[config] / f"{name}.parquet")
         for kind in _KINDS:
             if (target := DATA / f"{config}_{kind}.csv").exists():
                 kept = "experiment in @plan.names and experiment not in @found"
@@ -87,19 +90,19 @@ def _write(table, file):
     table.to_csv(file, index=False, float_format="%.4g")
 
 
-def _write_runs(metrics, experiment):
+def _write_runs(metrics, file):
     """Keep what a new fit, prediction or figure needs, at about 20 bytes for each run."""
     scores = ["overlap", "least_overlap"]
     columns = [*CURVE, *KEYS, "d", "n", "seed", "ladder", "samples", "status", "version"]
     rows = chosen(metrics, *_SHOWN)[[*columns, *_SETTINGS, *scores]]
     rows = rows.astype(dict.fromkeys(scores, "float32"))
-    (DATA / "runs").mkdir(exist_ok=True)
-    rows.to_parquet(DATA / "runs" / f"{experiment}.parquet", index=False, compression="zstd")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    rows.to_parquet(file, index=False, compression="zstd")
 
 
-def _tables(folder, name, metrics):
+def _tables(folder, name, metrics, results):
     """Return an experiment's rows of each kind. They are fitted and predicted by today's code."""
-    trajectories = pd.read_parquet(folder / paths.table(name, "trajectories"))
+    trajectories = results.trajectories.query("experiment == @name")
     tables = {}
     if len(single := metrics[~metrics["ladder"]]):
         tables["overlaps"] = _overlaps(single)
@@ -110,8 +113,8 @@ def _tables(folder, name, metrics):
         tables["thresholds"] = chosen(fits["thresholds"], *_SHOWN).merge(
             _beside_thresholds(metrics).astype(fits["thresholds"].dtypes[CURVE]), how="left"
         )
-    if (scan := folder / paths.table(name, "tuning")).exists():
-        tables["tuning"] = pd.read_parquet(scan)
+    if len(scan := results.tuning.query("experiment == @name")):
+        tables["tuning"] = scan
     if name.startswith(_BESIDE_PREDICTION):
         tables["squares"] = _squares(trajectories.query("estimator == 'average'"))
     if name == "algorithm1_h3_d100":
@@ -127,14 +130,11 @@ def _tables(folder, name, metrics):
 
 def _squares(rows):
     """Return the mean of overlap² over seeds beside its prediction, at each checkpoint."""
-    place = [*CURVE, "d", "n"]
     rows = rows.assign(
-        square=squares(rows),
-        predicted=predicted.squares(rows),
-        from_end=rows.groupby([*place, "seed"], dropna=False).cumcount(ascending=False),
+        square=squares(rows), predicted=predicted.squares(rows), from_end=places(rows)
     )
     means = {name: (name, "mean") for name in ("eps", "time", "square", "predicted")}
-    groups = rows.groupby([*place, "from_end"], dropna=False, sort=False)
+    groups = rows.groupby([*CURVE, "d", "n", "from_end"], dropna=False, sort=False)
     table = groups.agg(**means, seeds=("seed", "size")).reset_index()
     return table[table["predicted"] >= LEAST_SQUARE]
 
@@ -168,8 +168,7 @@ def _overlaps(metrics):
 
 def _work_to_reach(curve):
     """Seeds may differ in their step counts, so medians are taken checkpoint by checkpoint."""
-    place = curve.groupby("seed").cumcount(ascending=False)
-    medians = curve.groupby(place)[["work", "overlap"]].median().sort_values("work")
+    medians = curve.groupby(places(curve))[["work", "overlap"]].median().sort_values("work")
     stays = (medians["overlap"] >= _GOAL)[::-1].cummin()
     return medians["work"][stays].min()
 

@@ -7,7 +7,7 @@ import langevin_averaging as la
 from langevin_averaging.plots import looks, style
 
 from .extract import ROOT, read, read_runs
-from .markdown import interval, rounded, slope, table
+from .markdown import rounded, slope, span, table
 
 _LARGE_D = 256  # from here on, the threshold at order 4 is far above the floor
 _STEPS = {3: 50, 4: 50, 5: 25}
@@ -44,34 +44,27 @@ def _thresholds():
 def texts():
     thresholds = _thresholds()
     return {
-        "gap_exponents": _exponents(thresholds.query("lazy")),
+        "gap_exponents": _exponents(thresholds),
         "gap_stored": _beside_stored(thresholds),
         "gap_over_limit": _over_limit(thresholds.query("lazy")),
     }
 
 
 def _exponents(thresholds):
-    lazy = _runs().query("lazy")
-    everywhere, at_large_d = (
-        la.thresholds(runs, by=["k", "method"])[1].set_index(["k", "method"])
-        for runs in (lazy, lazy.query(f"d >= {_LARGE_D}"))
-    )
+    shown = f"lazy and d >= {_LARGE_D} and method != 'amp'"
+    fits = la.thresholds(_runs().query(shown), by=["k", "method"])[1].set_index(["k", "method"])
     rows = []
-    for (k, method), curve in _in_order(thresholds).groupby(["k", "method"], sort=False):
-        ratios = (curve["n_star"] / curve["predicted"])[curve["d"] >= _LARGE_D].dropna()
-        fits = [
-            each.loc[k, method][["exponent", "low", "high"]] for each in (everywhere, at_large_d)
-        ]
+    for (k, method), curve in _in_order(thresholds.query(shown)).groupby(
+        ["k", "method"], sort=False
+    ):
+        ratios = (curve["n_star"] / curve["predicted"]).dropna()
         rows.append(
             {
                 "order": k,
                 "method": _NAMES[method],
-                "exponent, all d": slope(fits[0]),
-                f"exponent, d ≥ {_LARGE_D}": slope(fits[1]),
+                "exponent": slope(fits.loc[k, method]),
                 "theory": f"{_theory(method, k):g}",
-                f"n\\* over predicted, d ≥ {_LARGE_D}": (
-                    f"{ratios.min():.2f} to {ratios.max():.2f}" if len(ratios) else None
-                ),
+                "n\\* over predicted": span(ratios) if len(ratios) else None,
             }
         )
     return table(pd.DataFrame(rows))
@@ -83,14 +76,11 @@ def _in_order(thresholds):
 
 
 def _beside_stored(thresholds):
-    rows = _in_order(thresholds)
-    spelled = [interval(*each, rounded) for each in rows[["n_star", "low", "high"]].to_numpy()]
-    rows = rows.assign(spelled=spelled, method=rows["method"].map(_NAMES))
-    lazy, stored = (rows[rows["lazy"] == each] for each in (True, False))
-    both = stored.merge(lazy, on=["k", "method", "d"], suffixes=("_stored", "_lazy"))
-    both = both[both["d"] == both.groupby("k")["d"].transform("max")]
-    names = {"k": "order", "spelled_stored": "n\\*, stored", "spelled_lazy": "n\\*, lazy"}
-    return table(both[["k", "d", "method", "spelled_stored", "spelled_lazy"]].rename(columns=names))
+    """Count the places at which the two kinds of tensor have intervals that overlap."""
+    lazy, stored = (thresholds[thresholds["lazy"] == each] for each in (True, False))
+    both = stored.merge(lazy, on=["k", "method", "d"], suffixes=("", "_lazy"))
+    apart = (both["low"] > both["high_lazy"]) | (both["low_lazy"] > both["high"])
+    return f"{(~apart).sum()} of {len(both)}"
 
 
 def _over_limit(thresholds):

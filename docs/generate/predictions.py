@@ -36,7 +36,7 @@ def _over_predicted(thresholds, squares):
         "Algorithm 1: overlap² on the way": runs.query("from_end > 0"),
         "Algorithm 1: overlap² in the phase diagram": squares.query("experiment == 'phases'"),
         "Algorithm 1: the time to overlap² ½": times,
-        "Algorithm 1: n\\* at its defaults": n_star("scaling_|thresholds_tensor", "langevin"),
+        "Algorithm 1: n\\* at its defaults": n_star("scaling_|thresholds_", "langevin"),
         "the limit: n\\*": n_star("scaling_limit", "limit"),
         "online SGD: n\\* at a given rate": n_star("rates_", "online_sgd"),
         "online SGD: n\\* at the best rate": n_star("online_", "online_sgd"),

@@ -62,7 +62,8 @@ def _corollary_at_large_d(experiment):
 
 
 def draw():
-    real = read("full_thresholds").query(
+    tabled = read("full_thresholds").sort_values("d")
+    real = tabled.query(
         "experiment.str.startswith('thresholds_') and method == 'langevin' "
         "and estimator == 'average'"
     )
@@ -71,23 +72,19 @@ def draw():
         titles = [f"{link}, k = {k}" for (_, link), k in zip(_LINKS.values(), ks, strict=True)]
         figure, panels = style.panels(titles, columns=2, height=2.2)
         for axes, (experiment, (link, _)) in zip(panels, _LINKS.items(), strict=True):
-            _panel(axes, experiment, real[real["case"] == link])
+            _panel(axes, experiment, real[real["case"] == link], tabled)
         style.finish(figure).savefig(ROOT / "docs/figures/three_rates.png")
 
 
-def _predicted(experiment, method):
-    rows = read("full_thresholds")
-    return rows[(rows["experiment"] == experiment) & (rows["method"] == method)].sort_values("d")
-
-
-def _panel(axes, experiment, real):
+def _panel(axes, experiment, real, tabled):
     axes.set(xscale="log", yscale="log", xlabel="dimension d")
     for method, _, thresholds, fit in _curves(experiment):
         (name, rate, _), (colour, marker) = _METHODS[method], looks.of_method(method)
         look = {"linewidth": 1.8} if method == "limit" else {"marker": marker, "ms": 3}
         label = f"{name}: {rate}"
         axes.plot(thresholds["d"], thresholds["n_star"], color=colour, label=label, **look)
-        if (expected := _predicted(experiment, method))["predicted"].count():
+        expected = tabled.query("experiment == @experiment and method == @method")
+        if expected["predicted"].count():
             looks.prediction(axes, expected["d"], expected["predicted"], colour)
         if method != "smoothed_sgd":  # it ends on the other lines
             end, text = thresholds.iloc[-1][["d", "n_star"]], slope(fit).split()[0]
