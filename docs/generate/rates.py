@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+import langevin_averaging as la
 from langevin_averaging.claims import theorem1
+from langevin_averaging.curves import predicted
 
-from .extract import read
+from .extract import read, read_runs
 from .markdown import exponent, interval, rounded, span, table
 
 _OWN = "experiment.str.startswith('thresholds_') and estimator in ('average', 'direct')"
@@ -17,6 +19,7 @@ def texts():
     thresholds, fits = read("full_thresholds"), read("full_exponents")
     return {
         "own_exponents": _own(thresholds.query(_OWN), fits.query(_OWN)),
+        "bounded_slopes": _bounded_slopes(),
         "theorem1_verdicts": _verdicts(thresholds),
         "beside_prediction": _beside_prediction(thresholds, fits),
         "corollary1": exponent(fits.query(_OWN).query("method == 'warm_start'").squeeze()),
@@ -50,6 +53,31 @@ def _own(thresholds, fits):
     return table(pd.DataFrame(rows))
 
 
+def _bounded_slopes():
+    """Hold the exponents against those of the predictions, at the runs' own ε and T."""
+    runs = read_runs("thresholds_bounded").query("d >= 16 and estimator in ('average', 'direct')")
+    own, limit = (runs[runs["method"] == method] for method in ("langevin", "limit"))
+    curves = {
+        "the limit": limit,
+        "Algorithm 1 at its ε, and T → ∞": own.assign(T=np.inf, overlap=np.nan),
+        "Algorithm 1 at its ε and T": own,
+    }
+    rows = []
+    for name, curve in curves.items():
+        sizes, n_star = zip(
+            *((d, predicted.threshold(part)) for d, part in curve.groupby("d")), strict=True
+        )
+        row = {"curve": name, "predicted exponent": f"{_slope(sizes, n_star):.2f}"}
+        if curve["overlap"].count():
+            row["measured"] = exponent(la.thresholds(curve)[1].iloc[0])
+        rows.append(row)
+    return table(pd.DataFrame(rows))
+
+
+def _slope(sizes, n_star):
+    return np.polyfit(np.log(sizes), np.log(n_star), 1)[0]
+
+
 def _verdicts(thresholds):
     """Return each part's verdict at the largest d, with what it measured."""
     cells = {}
@@ -66,13 +94,12 @@ def _beside_prediction(thresholds, fits):
     for fit in fits.query("experiment.str.startswith('scaling_limit')").itertuples():
         own = thresholds.query("experiment == @fit.experiment and case == @fit.case")
         last, scaled = own.iloc[-1], own["n_star"] / own["d"] ** fit.theory
-        slope = np.polyfit(np.log(own["d"]), np.log(own["predicted"]), 1)[0]
         rows.append(
             {
                 "case": fit.case,
                 "d": span(own["d"], str),
                 "exponent": exponent(fit),
-                "the prediction's": f"{slope:.2f}",
+                "the prediction's": f"{_slope(own['d'], own['predicted']):.2f}",
                 "n\\*/d^⌈k/2⌉ at the two largest d": ", ".join(map("{:#.3g}".format, scaled[-2:])),
                 "n\\* over predicted, at the largest d": interval(
                     *last[["n_star", "low", "high"]] / last["predicted"]

@@ -1,17 +1,22 @@
-"""The config reference, from the schema."""
+"""The config reference, from the schema, and what `plan` says of the full config."""
 
 import re
 
 import pandas as pd
 
 from langevin_averaging.estimators import ESTIMATORS
+from langevin_averaging.helpers.cost import GB
 from langevin_averaging.helpers.formula import FUNCTIONS
 from langevin_averaging.method import METHODS, Dynamics
 from langevin_averaging.plots import names
 from langevin_averaging.plots.kinds import KINDS
 from langevin_averaging.workflow.config import model_entries, options, schema
 from langevin_averaging.workflow.config.section import Checked
+from langevin_averaging.workflow.planning.freshness import Freshness
+from langevin_averaging.workflow.planning.jobs import Jobs
+from langevin_averaging.workflow.planning.plan import Plan
 
+from .extract import ROOT
 from .markdown import table
 
 _SECTIONS = {
@@ -45,7 +50,18 @@ def texts():
             pd.concat(_keys(section, f"{name}.") for name, section in _SECTIONS.items())
         ),
         "figure_kinds": table(pd.DataFrame(kinds, columns=["kind", "shows"])),
+        "full_cost": _full_cost(),
     }
+
+
+def _full_cost():
+    plan = Plan.from_files([ROOT / "configs/full.yaml"])
+    costs = [job.cost for job in Freshness(Jobs.of_config(plan)).behind(plan.targets())]
+    return (
+        f"{sum(cost.seconds for cost in costs) / 3600:.0f} core-hours, "
+        f"{max(cost.memory for cost in costs) / GB:.1f} GB of memory for one job, and "
+        f"{sum(cost.disk for cost in costs) / GB:.1f} GB of disk"
+    )
 
 
 def _models(method):

@@ -9,6 +9,8 @@ from workflow_tools import ROOT, preview, project
 
 import langevin_averaging as la
 from langevin_averaging.helpers.errors import ConfigError
+from langevin_averaging.method import METHODS
+from langevin_averaging.models.single_index import SingleIndexModel
 from langevin_averaging.workflow.planning.plan import Plan
 
 CONFIG = """\
@@ -35,6 +37,18 @@ def test_the_workflow_runs_it_and_tables_and_figures_say_so(tmp_path):
         figure = la.plot(folder, "a", kind=kind, where="batch_size > 1")
         texts = [*figure.legends[0].texts, *(axes.title for axes in figure.axes)]
         assert "sampled" in " ".join(text.get_text().replace("\n", " ") for text in texts)
+
+
+def test_a_shallow_link_is_priced_at_the_eps_that_its_run_takes():
+    d, n, link = 32, 10_000, "square_gaussian"
+    eps = la.langevin(la.single_index(d, n, link)[0], T=0.01).parameters["eps"]
+    assert eps > 0.5 * d  # where a link of depth 1 stops at 0.2·d
+    model = SingleIndexModel(k=4, d=d, low=n, high=n, link=link, noise=1)
+    options = {"T": 200, "dt": 0.01, "batch_size": None}
+    by_default, given = (
+        METHODS["langevin"].cost(model, n, options | {"eps": each}).seconds for each in (None, eps)
+    )
+    assert by_default == pytest.approx(given, rel=0.05)
 
 
 def test_the_preview_suggests_it_and_knows_its_cost(tmp_path):

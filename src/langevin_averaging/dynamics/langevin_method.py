@@ -153,7 +153,8 @@ def _likely_batch(
     if batch != "auto":
         return batch if even else None
     dt = options.get("dt") or geometric_step(d)
-    strength = min(defaults.MOST_EPS_PER_D * d, 0.3 * n**0.5) if eps is None else eps
+    depth = landscape.depth if (landscape := averaging.of_model(model)) else 1
+    strength = min(defaults.MOST_EPS_PER_D * d / depth, 0.3 * n**0.5) if eps is None else eps
     noise = strength**2 * dt * model.term_variance(n) / (d - 1)
     leaking = 0 if model.k % 2 else 4 * strength * dt * d ** (model.k / 2)
     least = max(noise / MOST_NOISE, leaking, LEAST_BATCH)
