@@ -93,14 +93,13 @@ def _beside_prediction(thresholds, fits):
     rows = []
     for fit in fits.query("experiment.str.startswith('scaling_limit')").itertuples():
         own = thresholds.query("experiment == @fit.experiment and case == @fit.case")
-        last, scaled = own.iloc[-1], own["n_star"] / own["d"] ** fit.theory
+        last = own.iloc[-1]
         rows.append(
             {
                 "case": fit.case,
                 "d": span(own["d"], str),
                 "exponent": exponent(fit),
                 "the prediction's": f"{_slope(own['d'], own['predicted']):.2f}",
-                "n\\*/d^⌈k/2⌉ at the two largest d": ", ".join(map("{:#.3g}".format, scaled[-2:])),
                 "n\\* over predicted, at the largest d": interval(
                     *last[["n_star", "low", "high"]] / last["predicted"]
                 ),
