@@ -13,16 +13,15 @@ _LARGE_D = 256  # from here on, the threshold at order 4 is far above the floor
 _STEPS = {3: 50, 4: 50, 5: 25}
 _NAMES = {
     "power_iteration": "power iteration",
-    "amp": "AMP",
     "limit": "the average's limit",
     "warm_start": "Corollary 1 from the limit",
 }
 
 
 def _runs():
-    """Leave out Algorithm 1's average, whose runs belong to thresholds_tensor."""
+    """Leave out AMP, and Algorithm 1's average, whose runs belong to thresholds_tensor."""
     runs = pd.concat(map(read_runs, ["gap", "gap_warm_start"]), ignore_index=True)
-    runs = runs.query("estimator != 'average'")
+    runs = runs.query("estimator != 'average' and method != 'amp'")
     return runs.assign(lazy=runs["setting"].str.contains("lazy=true"))
 
 
@@ -51,7 +50,7 @@ def texts():
 
 
 def _exponents(thresholds):
-    shown = f"lazy and d >= {_LARGE_D} and method != 'amp'"
+    shown = f"lazy and d >= {_LARGE_D}"
     fits = la.thresholds(_runs().query(shown), by=["k", "method"])[1].set_index(["k", "method"])
     rows = []
     for (k, method), curve in _in_order(thresholds.query(shown)).groupby(
@@ -119,10 +118,10 @@ def _panel(axes, k, thresholds, real):
         elif method == "limit":
             look = {"linewidth": 1.8, "label": "the average's limit"}
         else:
-            look = {"marker": marker, "ms": 3, "linewidth": 0.6, "label": f"{_NAMES[method]}, lazy"}
+            look = {"marker": marker, "ms": 3, "linewidth": 0.8, "label": _NAMES[method]}
         axes.plot(curve["d"], curve["n_star"], color=colour, **look)
-    stars = {"color": "#E69F00", "mec": "black", "mew": 0.3, "ms": 7, "zorder": 3}
-    axes.plot(real["d"], real["n_star"], "*", label="the average, real runs", **stars)
+    stars = {"color": "#0072B2", "mec": "white", "mew": 0.3, "ms": 8, "zorder": 3}
+    axes.plot(real["d"], real["n_star"], "*", label="Algorithm 1, real runs", **stars)
     style.key(axes, "on a stored tensor", **hollow)
 
     ends = thresholds["d"].agg(["min", "max"]).to_numpy()
@@ -130,9 +129,9 @@ def _panel(axes, k, thresholds, real):
     _note(axes, "floor: d", (2048, la.theory.floor(2048, k)), above=False, color="0.3")
     marked = thresholds.query("lazy and d == 4096 and method in ('power_iteration', 'limit')")
     for above, row in enumerate(marked.sort_values("n_star").itertuples()):
-        name = "limit" if row.method == "limit" else "local"
+        name = "limit" if row.method == "limit" else "power\niteration"
         if k == 3:  # the two share their power, and the warm start leaves room for one note
-            name = "limit and\nlocal" if above else ""
+            name = "limit and\npower\niteration" if above else ""
         if name:
             power = "²³⁴"[_theory(row.method, k) - 2]
             _note(axes, f"{name}: d{power}", (row.d, row.n_star), above)

@@ -15,6 +15,7 @@ def texts():
     thresholds, squares = read("full_thresholds"), read("full_squares")
     return {
         "over_predicted": _over_predicted(thresholds, squares),
+        "limit_misses": _misses(thresholds.query("experiment.str.startswith('scaling_limit')")),
         "large_runs": _large_runs(squares),
         "best_on_h4": _best_on_h4(thresholds),
     }
@@ -55,6 +56,11 @@ def _summary(rows):
         "range": span(ratios.dropna()),
         "worst case": f"{worst['case']}, d = {worst['d']:,}",
     }
+
+
+def _misses(rows):
+    outside = (rows["predicted"] < rows["low"]) | (rows["predicted"] > rows["high"])
+    return f"{outside.sum()} of {len(rows)}"
 
 
 def _large_runs(squares):

@@ -9,9 +9,14 @@ from langevin_averaging.claims import theorem1
 from langevin_averaging.curves import predicted
 
 from .extract import read, read_runs
-from .markdown import exponent, interval, rounded, span, table
+from .markdown import exponent, interval, span, table
 
 _OWN = "experiment.str.startswith('thresholds_') and estimator in ('average', 'direct')"
+_PARTS = {
+    "part 1": "n\\* over the limit's",
+    "part 2": "the limit's over predicted",
+    "part 3": "predicted slope",
+}
 _DEFAULT = "experiment.str.startswith('scaling_') and estimator == 'average'"
 
 
@@ -86,7 +91,7 @@ def _verdicts(thresholds):
         cells.setdefault(case.removeprefix("single-index, "), {})[part.partition(", ")[2]] = (
             f"{each.measured:.2f}, {each.verdict}"
         )
-    return table(pd.DataFrame(cells).T.rename_axis("case").reset_index())
+    return table(pd.DataFrame(cells).T.rename(columns=_PARTS).rename_axis("case").reset_index())
 
 
 def _beside_prediction(thresholds, fits):
@@ -120,13 +125,9 @@ def _error_slopes(errors):
     rows = []
     for case, own in errors.groupby("case", sort=False):
         runs, limit = (own[own["method"] == method] for method in ("langevin", "limit"))
-        medians = runs.groupby("n")["error"].median()
         rows.append(
             {
                 "case": case,
-                "median error at the least and largest n": ", ".join(
-                    map(rounded, medians.iloc[[0, -1]])
-                ),
                 "Algorithm 1's slope": slope(runs),
                 "the limit's": slope(limit),
             }

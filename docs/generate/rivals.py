@@ -10,7 +10,7 @@ _CASES = {
     "rivals_tensor": ["tensor PCA, k = 3", "tensor PCA, k = 4"],
     "rivals_links": ["h_3", "h_4", "h_5", "t²·exp(−t²)"],
 }
-_SETTINGS = {"shift=auto": ", 10 shifted starts", "restarts=1": ", 1 start"}
+_SETTINGS = {"shift=auto": ", 10 starts, `shift: auto`", "restarts=1": ", 1 start"}
 
 
 def texts():

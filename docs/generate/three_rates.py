@@ -6,7 +6,7 @@ import langevin_averaging as la
 from langevin_averaging.plots import looks, style
 
 from .extract import ROOT, read, read_runs
-from .markdown import interval, rounded, slope, span, table
+from .markdown import slope, span, table
 
 _LARGE_D = 256
 # Each experiment, with its link in a table and in a figure.
@@ -37,8 +37,7 @@ def texts():
     rows = []
     for experiment, (link, _) in _LINKS.items():
         for method, k, thresholds, fit in _curves(experiment):
-            (name, _, exponent), last = _METHODS[method], thresholds.iloc[-1]
-            scaled = last[["n_star", "low", "high"]] / last["d"] ** exponent(k)
+            name, _, exponent = _METHODS[method]
             rows.append(
                 {
                     "link": link,
@@ -46,7 +45,6 @@ def texts():
                     "d": span(thresholds.dropna(subset="n_star")["d"], "{:,}".format),
                     "exponent": slope(fit),
                     "theory": f"{exponent(k):g}",
-                    "n\\*/d^theory at the largest d": interval(*scaled, rounded),
                 }
             )
     return {

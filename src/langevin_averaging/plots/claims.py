@@ -201,7 +201,7 @@ def _step_size(rows: pd.DataFrame) -> Figure:
         reach = 1.5 * max(rows["percent"].abs().max(), 10)
         panel.set(xscale="log", xlabel="step h = (d − 1)·dt", ylim=(-reach, reach))
         quantity = "E (θ·μ)² − 1/d" if group["law"].iloc[0] == "Watson" else "E θ·μ"
-        panel.set(ylabel=f"bias of {quantity} (%)")
+        panel.set(ylabel=f"bias of {quantity} (%, symlog)")
     return figure
 
 

@@ -36,7 +36,8 @@ _METHODS = {
 }
 _OTHER_COLOURS, _OTHER_MARKERS = ["#AA4499", "#117733", "#CC3311", "#EE7733", "#777777"], "*8sv^D"
 COLOURS, MARKERS = map(list, zip(*_METHODS.values(), strict=True))
-_DASHES = ["", (4, 1.5), (1, 1), (4, 1, 1, 1), (2, 2.5), (7, 1.5)]
+# Plain dashes come last, since a prediction has them.
+_DASHES = ["", (1, 1), (4, 1, 1, 1), (2, 2.5), (4, 1.5), (7, 1.5)]
 _MOST_DASHED = 3  # curves of one colour, above which they take shades of it too
 _OURS = "langevin"
 FLAGGED, PREDICTED = "flagged runs", "predicted†"

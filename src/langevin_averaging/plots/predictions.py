@@ -67,6 +67,6 @@ def sgd_parts(rows: pd.DataFrame) -> Figure:
         axes.set_yscale("symlog", linthresh=0.01)
         axes.set_yticks(ticks := [-0.01, 0, 0.01, 0.1], [f"{tick:g}" for tick in ticks])
         axes.set(xscale="log", xlabel="learning rate η", ylim=(-0.03, 0.9))
-        axes.set_ylabel("the average's size along θ*")
+        axes.set_ylabel("average along θ*, symlog scale")
     style.heading(figure, "SGD's signal is not its Langevin part alone")
     return figure
