@@ -194,6 +194,6 @@ def test_p_values_are_repeatable_and_reach_both_ends():
 def test_the_import_stays_light():
     code = (
         "import sys, langevin_averaging.workflow.own.file_model; "
-        "assert not {'pandas', 'scipy.stats'} & set(sys.modules)"
+        "assert not {'pandas', 'scipy.special', 'scipy.stats'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,24 +4,25 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 
 def von_mises_fisher_mean(d: int, eps: float) -> float:
     """Return E θ·μ at stationarity for the order-1 tensor μ, a unit vector."""
     # I_{d/2}(2ε) / I_{d/2−1}(2ε)
     j = _series_indices(eps)
-    log_terms = special.xlogy(2 * j, eps) - special.gammaln(j + 1) - special.gammaln(j + d / 2)
-    return float(special.softmax(log_terms) @ (eps / (j + d / 2)))
+    log_terms = scipy.special.xlogy(2 * j, eps) - scipy.special.gammaln(j + 1)
+    log_terms -= scipy.special.gammaln(j + d / 2)
+    return float(scipy.special.softmax(log_terms) @ (eps / (j + d / 2)))
 
 
 def watson_second_moment(d: int, eps: float) -> float:
     """Return E (θ·μ)² at stationarity for the order-2 tensor μμᵀ."""
     # ₁F₁(3/2; d/2 + 1; 2ε) / (d ₁F₁(1/2; d/2; 2ε))
     j = _series_indices(2 * eps)
-    log_terms = special.xlogy(j, 2 * eps) - special.gammaln(j + 1)
-    log_terms += special.gammaln(j + 1 / 2) - special.gammaln(j + d / 2)
-    return float(special.softmax(log_terms) @ ((j + 1 / 2) / (j + d / 2)))
+    log_terms = scipy.special.xlogy(j, 2 * eps) - scipy.special.gammaln(j + 1)
+    log_terms += scipy.special.gammaln(j + 1 / 2) - scipy.special.gammaln(j + d / 2)
+    return float(scipy.special.softmax(log_terms) @ ((j + 1 / 2) / (j + d / 2)))
 
 
 def brownian_average_error(d: int, T: float, order: int) -> float:
@@ -40,7 +41,7 @@ def brownian_share(d: int, T: Any, order: int, dt: float = 0) -> Any:
     Steps of dt add the variance of T/dt independent points. That is exact for large d and T.
     """
     rate = relaxation_rate(d, order)
-    share = 2 * (1 - special.exprel(-rate * T)) / (rate * T)
+    share = 2 * (1 - scipy.special.exprel(-rate * T)) / (rate * T)
     return np.minimum(share * (1 + rate * dt / 2), 1)
 
 
