@@ -4,10 +4,11 @@ import ast
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import langevin_averaging as la
-from docs.generate import pages
+from docs.generate import extract, pages
 from langevin_averaging.workflow.planning.plan import Plan
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -23,6 +24,21 @@ def test_generated_parts_are_current():
         page.name for page, text in pages.rendered().items() if page.read_text("utf-8") != text
     ]
     assert not stale, "run `make docs`"
+
+
+@pytest.mark.parametrize("config", extract.SOURCES)
+def test_every_published_threshold_is_fitted_again_from_its_runs(config):
+    curve = ["model", "k", "method", "setting", "estimator"]  # as findings.md says
+    for experiment, published in extract.read(f"{config}_thresholds").groupby("experiment"):
+        fitted = la.thresholds(extract.read_runs(experiment, config), by=curve)[0]
+        found, expected = (
+            rows.set_index([*curve, "d"])[["n_star", "low", "high"]].astype(float)
+            for rows in (fitted, published)
+        )
+        # The tables keep four digits.
+        np.testing.assert_allclose(
+            found.loc[expected.index], expected, rtol=1e-3, err_msg=experiment
+        )
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
