@@ -6,10 +6,11 @@ import pandas as pd
 import langevin_averaging as la
 from langevin_averaging.plots import looks, style
 
+from . import real_runs
 from .extract import ROOT, read, read_runs
 from .markdown import rounded, slope, span, table
 
-_LARGE_D = 256  # from here on, the threshold at order 4 is far above the floor
+_LARGE_D = 256  # smaller d flatten power iteration's exponent
 _STEPS = {3: 50, 4: 50, 5: 25}
 _NAMES = {
     "power_iteration": "power iteration",
@@ -95,21 +96,19 @@ def _over_limit(thresholds):
 
 def draw():
     thresholds = _thresholds()
-    real = read("full_thresholds").query(
-        "experiment == 'thresholds_tensor' and method == 'langevin' and estimator == 'average'"
-    )
+    tabled = read("full_thresholds")
     with style.page():
         orders = sorted(thresholds["k"].unique())
         figure, panels = style.panels(
             [f"tensor of order {k}" for k in orders], columns=3, height=2.6
         )
         for k, axes in zip(orders, panels, strict=True):
-            _panel(axes, k, thresholds[thresholds["k"] == k], real[real["k"] == k])
+            _panel(axes, k, thresholds[thresholds["k"] == k], tabled)
         panels[0].set_ylabel("samples needed, n*")
         style.finish(figure).savefig(ROOT / "docs/figures/gap.png")
 
 
-def _panel(axes, k, thresholds, real):
+def _panel(axes, k, thresholds, tabled):
     hollow = {"marker": "s", "ls": "", "mfc": "none", "ms": 4.5, "mew": 0.5}
     for (method, lazy), curve in _in_order(thresholds).groupby(["method", "lazy"], sort=False):
         colour, marker = looks.of_method(method)
@@ -120,8 +119,7 @@ def _panel(axes, k, thresholds, real):
         else:
             look = {"marker": marker, "ms": 3, "linewidth": 0.8, "label": _NAMES[method]}
         axes.plot(curve["d"], curve["n_star"], color=colour, **look)
-    stars = {"color": "#0072B2", "mec": "white", "mew": 0.3, "ms": 8, "zorder": 3}
-    axes.plot(real["d"], real["n_star"], "*", label="Algorithm 1, real runs", **stars)
+    real_runs.draw(axes, tabled, f"tensor PCA, k = {k}")
     style.key(axes, "on a stored tensor", **hollow)
 
     ends = thresholds["d"].agg(["min", "max"]).to_numpy()

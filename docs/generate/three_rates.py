@@ -5,6 +5,7 @@ import pandas as pd
 import langevin_averaging as la
 from langevin_averaging.plots import looks, style
 
+from . import real_runs
 from .extract import ROOT, read, read_runs
 from .markdown import slope, span, table
 
@@ -61,20 +62,16 @@ def _corollary_at_large_d(experiment):
 
 def draw():
     tabled = read("full_thresholds").sort_values("d")
-    real = tabled.query(
-        "experiment.str.startswith('thresholds_') and method == 'langevin' "
-        "and estimator == 'average'"
-    )
     with style.page():
         ks = [read_runs(experiment)["k"].iloc[0] for experiment in _LINKS]
         titles = [f"{link}, k = {k}" for (_, link), k in zip(_LINKS.values(), ks, strict=True)]
         figure, panels = style.panels(titles, columns=2, height=2.2)
         for axes, (experiment, (link, _)) in zip(panels, _LINKS.items(), strict=True):
-            _panel(axes, experiment, real[real["case"] == link], tabled)
+            _panel(axes, experiment, link, tabled)
         style.finish(figure).savefig(ROOT / "docs/figures/three_rates.png")
 
 
-def _panel(axes, experiment, real, tabled):
+def _panel(axes, experiment, link, tabled):
     axes.set(xscale="log", yscale="log", xlabel="dimension d")
     for method, _, thresholds, fit in _curves(experiment):
         (name, rate, _), (colour, marker) = _METHODS[method], looks.of_method(method)
@@ -89,7 +86,6 @@ def _panel(axes, experiment, real, tabled):
             offset, side = ((-5, 0), "right") if method == "online_sgd" else ((4, 0), "left")
             look = {"textcoords": "offset points", "ha": side, "va": "center", "color": colour}
             axes.annotate(text, tuple(end), offset, **look)
-    stars = {"color": "#0072B2", "mec": "white", "mew": 0.3, "ms": 8, "zorder": 3}
-    axes.plot(real["d"], real["n_star"], "*", label="Algorithm 1, real runs", **stars)
+    real_runs.draw(axes, tabled, link)
     axes.set_xlim(right=axes.get_xlim()[1] * 2)
     style.label_y(axes, "samples needed, n*")
